@@ -1,0 +1,39 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -I$(srcdir) $(GLIB_CFLAGS) $(OPTIONAL_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-fvisibility=hidden -fno-semantic-interposition -fno-plt
+
+# current:revision:age, by libtool's rules
+LIBRARY_LINKING = -version-info 1:0:0 -no-undefined -Wl,-Bsymbolic-functions
+
+# A module is modules/libNAME.la. The program looks for them in this folder beside liblttv.
+moduledir = $(libdir)/lttv-modules
+MODULE_LINKING = -module -avoid-version -no-undefined
+MODULE_LIBS = lttv/liblttv.la ltt/libltt.la $(GLIB_LIBS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+module_LTLIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include tests/Makefile.inc
+include ltt/Makefile.inc
+include lttv/Makefile.inc
+include modules/state/Makefile.inc
+include modules/textDump/Makefile.inc
+include modules/textFilter/Makefile.inc
+include modules/info/Makefile.inc
+include modules/stats/Makefile.inc
+include modules/matrix/Makefile.inc
+include modules/report/Makefile.inc
+include modules/flameGraph/Makefile.inc
+include modules/sql/Makefile.inc
+include modules/perfetto/Makefile.inc
+include modules/latency/Makefile.inc
+include modules/timeline/Makefile.inc
+include doc/Makefile.inc

@@ -1,0 +1,46 @@
+AC_INIT([lttv], [1.0.0])
+AC_CONFIG_SRCDIR([ltt/reader.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+AC_CHECK_TYPE([unsigned __int128], [], [AC_MSG_ERROR([exact time needs 128-bit integers: build for a 64-bit machine])])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
+PKG_CHECK_MODULES([GMODULE], [gmodule-no-export-2.0])
+PKG_CHECK_MODULES([POPT], [popt])
+AC_SEARCH_LIBS([dladdr], [dl])
+
+# LTTV_OPTIONAL(NAME, pkg-config module, what needs it) gives --without-name, HAVE_NAME and NAME_LIBS.
+AC_DEFUN([LTTV_OPTIONAL], [
+	AC_ARG_WITH(m4_tolower([$1]), AS_HELP_STRING([--without-]m4_tolower([$1]), [leave out $3]))
+	found=no
+	AS_IF([test "$with_[]m4_tolower([$1])" != no], [PKG_CHECK_MODULES([$1], [$2], [found=yes], [:])])
+	AS_IF([test $found = yes],
+	      [AC_DEFINE([HAVE_$1], [1], [Define if $2 is there.])
+	       OPTIONAL_CFLAGS="$OPTIONAL_CFLAGS $$1_CFLAGS"],
+	      [left_out="$left_out
+  $3 (needs $2)"])
+	AM_CONDITIONAL([HAVE_$1], [test $found = yes])
+])
+LTTV_OPTIONAL([ZLIB], [zlib], [traces compressed with zlib or gzip])
+LTTV_OPTIONAL([ZSTD], [libzstd], [traces compressed with zstd])
+LTTV_OPTIONAL([TRACEEVENT], [libtraceevent], [trace.dat, and tracepoint fields in perf.data])
+LTTV_OPTIONAL([JSON], [json-c], [CTF 2])
+LTTV_OPTIONAL([ELF], [libelf], [symbols from ELF files])
+LTTV_OPTIONAL([SQLITE], [sqlite3], [the sql module])
+LTTV_OPTIONAL([CHECK], [check], [the tests])
+AC_SUBST([OPTIONAL_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AS_IF([test -n "$left_out"], [AC_MSG_NOTICE([left out:$left_out])])

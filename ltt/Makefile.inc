@@ -1,0 +1,36 @@
+lttincludedir = $(includedir)/ltt
+lttinclude_HEADERS = ltt/event.h ltt/reader.h
+
+# The tests link this one, where they can reach what the shared library hides.
+noinst_LTLIBRARIES += ltt/libinside.la
+ltt_libinside_la_SOURCES = \
+	ltt/batch.c ltt/batch.h \
+	ltt/clock.h \
+	ltt/cursor.h \
+	ltt/event.c \
+	ltt/file.c ltt/file.h \
+	ltt/format.h \
+	ltt/formats/formats.c \
+	ltt/inflate.c ltt/inflate.h \
+	ltt/layout.c \
+	ltt/limits.h \
+	ltt/merge.c ltt/merge.h \
+	ltt/probe.c \
+	ltt/reader.c \
+	ltt/task.c ltt/task.h \
+	ltt/trace.c ltt/trace.h \
+	ltt/type.c ltt/type.h
+ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
+
+lib_LTLIBRARIES += ltt/libltt.la
+ltt_libltt_la_SOURCES =
+ltt_libltt_la_LIBADD = ltt/libinside.la
+ltt_libltt_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/ltt/libltt.map
+EXTRA_DIST += ltt/libltt.map
+
+include ltt/formats/ltt0/Makefile.inc
+include ltt/formats/ltt2/Makefile.inc
+include ltt/formats/ctf/Makefile.inc
+include ltt/formats/tracedat/Makefile.inc
+include ltt/formats/perf/Makefile.inc
+include ltt/formats/perfetto/Makefile.inc

@@ -1,0 +1,150 @@
+/* Events, their types and their fields: one model for every trace format.
+ *
+ * The structures here are read on the path of each event, so their members are open. Only the library
+ * makes them, and all but LttValue may gain members at the end: never copy one or take its size. */
+#ifndef LTT_EVENT_H
+#define LTT_EVENT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+G_BEGIN_DECLS
+#pragma GCC visibility push(default)
+
+/** The time of an event that has none. It sorts before every other. */
+#define LTT_NO_TIME INT64_MIN
+/** A CPU, thread or process that the trace does not tell. */
+#define LTT_UNKNOWN (-1)
+
+typedef struct LttTrace LttTrace;
+typedef struct LttStream LttStream;
+typedef struct LttField LttField;
+typedef struct LttValues LttValues;
+typedef struct LttHold LttHold;
+
+typedef enum {
+	LTT_KIND_INTEGER,
+	LTT_KIND_ENUM,
+	LTT_KIND_FLOAT,
+	LTT_KIND_STRING,
+	LTT_KIND_ARRAY,	   // a fixed number of elements
+	LTT_KIND_SEQUENCE, // a number of elements that each event gives
+	LTT_KIND_STRUCT,
+	LTT_KIND_VARIANT, // one of its members, or none
+} LttKind;
+
+/** How the trace asks for an integer to be shown. */
+typedef enum { LTT_DISPLAY_DECIMAL, LTT_DISPLAY_HEX, LTT_DISPLAY_CHAR, LTT_DISPLAY_BOOLEAN } LttDisplay;
+
+/** Describes a field, and is the handle by which it is read. Lives as long as its trace. */
+struct LttField {
+	const char *name; // NULL for an element and for the outermost struct
+	LttKind kind;
+	LttDisplay display;
+	const char *format; // the trace's printf conversion, or NULL; unchecked, so never give it to printf
+	uint32_t index;	    // dense within the event type, below its n_fields
+	uint32_t length;    // elements of an array; bytes of a string of fixed size; else 0
+	uint32_t bits;	    // of a number
+	bool is_signed;
+	uint32_t n_members; // an array or a sequence has one: its element
+	LttField **members;
+	struct LttLayout *layout; // private
+};
+
+/** Lives as long as its trace. */
+typedef struct {
+	uint32_t id;		// dense over all traces of a reader
+	uint32_t n_fields;	// at any depth, in both scopes
+	const char *name;	// as the format's own tool prints it
+	const char *group;	// facility, channel, provider or system; may be ""
+	const char *short_name; // without the group
+	LttTrace *trace;
+	LttField *fields;		  // the payload: always a struct
+	LttField *context;		  // a struct, or NULL
+	const LttField *comm;		  // the context field that names the thread, or NULL
+	bool is_side_band;		  // a record about the recording (perf.mmap), not of what was traced
+	const struct LttDecoder *decoder; // private
+	void *layout;			  // private
+} LttEventType;
+
+/** Valid until its reader is next moved, or as long as an #LttHold has it. */
+typedef struct {
+	int64_t time; // ns on the trace's clock, or LTT_NO_TIME; may step back
+	const LttEventType *type;
+	uint64_t position;	// unique in the stream: the record's file offset, where it has one
+	int32_t cpu;		// or LTT_UNKNOWN
+	int32_t tid, pid;	// as the header, context or file name gives them, or LTT_UNKNOWN
+	uint32_t size;		// private
+	const uint8_t *data;	// private
+	struct LttBatch *batch; // private
+} LttEvent;
+
+/** A decoded field. The parts of an array, sequence, struct or variant follow it in memory. */
+typedef struct {
+	const LttField *field;
+	union {
+		int64_t i;  // a signed integer or enum
+		uint64_t u; // an unsigned one
+		double f;
+		const char *text; // not NUL-terminated, not checked; lives as long as the event
+	};
+	uint32_t length; // bytes of text; number of parts
+	uint32_t extent; // distance to the next value that is no part of this one
+} LttValue;
+
+/** Runs over the direct parts of @whole. */
+#define LTT_FOR_EACH_PART(part, whole)                                                 \
+	for (const LttValue *(part) = (whole) + 1; (part) < (whole) + (whole)->extent; \
+	     (part) += (part)->extent)
+
+/**
+ * ltt_event_type_field:
+ * Finds a field of the payload, else of the context; "a.b" names a member of a struct or variant.
+ * Returns: (transfer none) (nullable): the handle. Look it up once for each type, not for each event.
+ */
+const LttField *ltt_event_type_field(const LttEventType *type, const char *name);
+
+/** Returns: (transfer none) (nullable): the label that an enum gives to @value. */
+const char *ltt_field_label(const LttField *field, int64_t value);
+
+/** Returns: (transfer none): the stream that @event was read from. */
+const LttStream *ltt_event_stream(const LttEvent *event);
+
+/**
+ * ltt_event_value:
+ * Reads one number or string. @field must belong to the type of @event.
+ * Returns: false if this event does not have the field.
+ */
+bool ltt_event_value(const LttEvent *event, const LttField *field, LttValue *value);
+
+/** Reads an integer or enum; the bits of an unsigned one are kept. 0 if @field is NULL, absent or of another
+ * kind. */
+int64_t ltt_event_int(const LttEvent *event, const LttField *field);
+
+/** Room for decoded values, to be used again for each event, by one thread at a time. */
+LttValues *ltt_values_new(void);
+void ltt_values_free(LttValues *values);
+
+/**
+ * ltt_event_decode:
+ * Decodes a whole @scope: the fields or the context of the event's type. May be called on any thread.
+ * Returns: (transfer none): the struct, valid until @values is used again. If the event is damaged the struct
+ * has no parts, and ltt_reader_stop() reports it.
+ */
+const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values);
+
+/** Keeps events valid while their reader goes on. Fill and clear it on the thread that reads. */
+LttHold *ltt_hold_new(void);
+/** Returns: the bytes of memory that @hold now keeps from being freed. */
+size_t ltt_hold_add(LttHold *hold, const LttEvent *event);
+void ltt_hold_clear(LttHold *hold);
+/** Must come before ltt_reader_free(). */
+void ltt_hold_free(LttHold *hold);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttValues, ltt_values_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttHold, ltt_hold_free)
+
+#pragma GCC visibility pop
+G_END_DECLS
+#endif

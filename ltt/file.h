@@ -1,0 +1,44 @@
+/* Input files. They are read with pread, so a file that shrinks gives a short read and no SIGBUS. */
+#ifndef LTT_FILE_H
+#define LTT_FILE_H
+
+#include <ltt/reader.h>
+
+/** Any thread may read one. */
+typedef struct {
+	char *path;
+	uint64_t size; // when it was opened; what is added later is not read
+	int fd;	       // -1: opened for each read, so that thousands of files need few descriptors
+} LttFile;
+
+/** Errors of all these calls are %LTT_ERROR; those of opening name the path, the others the offset. */
+LttFile *ltt_file_open(const char *path, GError **error);
+void ltt_file_free(LttFile *file);
+
+/** Gives up the descriptor; the file can still be read. */
+void ltt_file_rest(LttFile *file);
+
+/** An empty file with no name on disk, for what must be read twice and cannot be. @path is for messages. */
+LttFile *ltt_file_new_temporary(const char *path, GError **error);
+bool ltt_file_append(LttFile *temporary, const void *bytes, size_t size, GError **error);
+
+/** Copies all of a pipe to a temporary file. */
+LttFile *ltt_file_spool(int fd, const char *path, GError **error);
+
+/** Reads up to @size bytes. Returns how many; fewer at the end of the file, or with @error set. */
+size_t ltt_file_read_some(const LttFile *file, uint64_t offset, void *bytes, size_t size, GError **error);
+
+/** Reads exactly @size bytes, else fails with %LTT_ERROR_TRUNCATED. */
+bool ltt_file_read(const LttFile *file, uint64_t offset, void *bytes, size_t size, GError **error);
+
+/** Returns: (transfer full): @size bytes and a NUL. @size is checked against the file and LTT_MAX_METADATA
+ * first. */
+void *ltt_file_load(const LttFile *file, uint64_t offset, uint64_t size, GError **error);
+
+/** Returns: (transfer full): the names in a folder, without hidden ones, in natural order (cpu_2 before
+ * cpu_10). */
+GPtrArray *ltt_folder_list(const char *path, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttFile, ltt_file_free)
+
+#endif

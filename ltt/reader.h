@@ -1,0 +1,130 @@
+/* Opens traces of any format and gives their events in time order. Never prints, exits or aborts on input. */
+#ifndef LTT_READER_H
+#define LTT_READER_H
+
+#include <ltt/event.h>
+
+G_BEGIN_DECLS
+#pragma GCC visibility push(default)
+
+#define LTT_ERROR (ltt_error_quark())
+GQuark ltt_error_quark(void);
+
+typedef enum {
+	LTT_ERROR_IO,	       // the system refused
+	LTT_ERROR_NO_TRACE,    // no format knows the path
+	LTT_ERROR_UNSUPPORTED, // a version or feature that is not read, or was left out of this build
+	LTT_ERROR_TRUNCATED,
+	LTT_ERROR_INVALID,
+	LTT_ERROR_LIMIT,
+} LttError;
+
+typedef struct LttReader LttReader;
+
+/** What one path names. Lives as long as its reader; may gain members at the end. */
+struct LttTrace {
+	uint32_t index;		     // in the order of opening
+	const char *path;	     // as given
+	const char *absolute_path;   // with links resolved
+	const char *format;	     // "ltt", "ltt2", "ctf", "trace.dat", "perf.data" or "perfetto"
+	uint64_t lost;		     // events that the tracer lost, in what has been read
+	uint64_t damaged;	     // damaged places, likewise
+	struct LttTraceParts *parts; // private
+};
+
+/** A run of events in time order, mostly one file. Lives as long as its reader; may gain members at the end.
+ */
+struct LttStream {
+	uint32_t index;	  // dense over all traces of the reader
+	const char *name; // within the trace: "cpu_2"
+	const char *path; // of its file, for messages
+	LttTrace *trace;
+	uint64_t size; // bytes of input
+};
+
+typedef enum {
+	LTT_NOTICE_DAMAGE,  // part of the input is left out
+	LTT_NOTICE_LOSS,    // the tracer lost events
+	LTT_NOTICE_WARNING, // nothing is left out, but the user should know
+} LttNoticeKind;
+
+/** Valid during the callback. */
+typedef struct {
+	LttNoticeKind kind;
+	LttTrace *trace;
+	const char *path;    // the file
+	const char *message; // "offset N: cause", unescaped; NULL for a loss
+	int64_t time;	     // of a loss, or LTT_NO_TIME
+	int32_t cpu;	     // of a loss, or LTT_UNKNOWN
+	uint64_t count;	     // events lost; 0 if the number is unknown
+} LttNotice;
+
+typedef void (*LttNoticeFunc)(void *data, const LttNotice *notice);
+
+/**
+ * ltt_reader_new:
+ * @jobs: threads that may work at once, the caller's included. The events do not depend on it.
+ * @notify: (nullable): called on the caller's thread, inside the calls below.
+ */
+LttReader *ltt_reader_new(unsigned jobs, LttNoticeFunc notify, void *data);
+void ltt_reader_free(LttReader *reader);
+
+/**
+ * ltt_reader_open:
+ * Adds the trace at @path, a file or folder, or "-" for standard input. Open all traces before reading.
+ * Returns: (transfer none) (nullable): the trace, or NULL with an %LTT_ERROR that names the file.
+ */
+LttTrace *ltt_reader_open(LttReader *reader, const char *path, GError **error);
+
+/** Each returns: (transfer none) (nullable): item @index, or NULL past the last. Types can appear while
+ * reading. */
+LttTrace *ltt_reader_trace(const LttReader *reader, uint32_t index);
+const LttStream *ltt_reader_stream(const LttReader *reader, uint32_t index);
+const LttEventType *ltt_reader_type(const LttReader *reader, uint32_t index);
+
+/**
+ * ltt_reader_next:
+ * Gives the next events in time order; equal times keep the order of trace, stream and file. They are valid
+ * until the reader is next moved, and ltt_reader_type() knows their types.
+ * Returns: their number, 0 at the end.
+ */
+size_t ltt_reader_next(LttReader *reader, const LttEvent *const **events);
+
+/** Goes on, in each stream, at the first event that is not before @time. %LTT_NO_TIME rewinds. */
+void ltt_reader_seek(LttReader *reader, int64_t time);
+
+/**
+ * ltt_reader_fetch:
+ * Reads one event again. After it, ltt_reader_next() gives nothing until a seek.
+ * Returns: (transfer none) (nullable): the event at @position of @stream, valid until the reader is next
+ * moved.
+ */
+const LttEvent *ltt_reader_fetch(LttReader *reader, uint32_t stream, uint64_t position);
+
+/** Ends reading ahead, and reports the damage that was found while fields were decoded. */
+void ltt_reader_stop(LttReader *reader);
+
+/** Gives the bytes of input that have been read, and that there are. */
+void ltt_reader_progress(const LttReader *reader, uint64_t *done, uint64_t *total);
+
+/**
+ * ltt_trace_property:
+ * Returns: (transfer none) (nullable): what the trace says of "version", "tracer", "arch" (as uname -m),
+ * "kernel", "host", "cpus", "byte_order", "clock" or another of ltt_trace_property_name().
+ */
+const char *ltt_trace_property(const LttTrace *trace, const char *name);
+const char *ltt_trace_property_name(const LttTrace *trace, uint32_t index);
+
+/** Adds @ns to every time of @trace. Call it before reading. */
+void ltt_trace_shift(LttTrace *trace, int64_t ns);
+
+/** The time of the first event, once one was given; else %LTT_NO_TIME. */
+int64_t ltt_trace_first_time(const LttTrace *trace);
+/** The latest time that has been read, which runs ahead of the events given; else %LTT_NO_TIME. */
+int64_t ltt_trace_last_time(const LttTrace *trace);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttReader, ltt_reader_free)
+
+#pragma GCC visibility pop
+G_END_DECLS
+#endif
