@@ -3,9 +3,28 @@ check_PROGRAMS =
 check_LTLIBRARIES = tests/support/libsuite.la
 TESTS = $(check_PROGRAMS)
 
-tests_support_libsuite_la_SOURCES = tests/support/suite.c tests/support/suite.h
+# What tests need built besides, and must not be run as tests.
+check_DATA =
+EXTRA_PROGRAMS =
+
+include tests/support/Makefile.inc
 
 # What a program links unless it says otherwise: tests/NAME needs no line but the one in check_PROGRAMS.
 LDADD = tests/support/libsuite.la ltt/libinside.la $(CHECK_LIBS) $(GLIB_LIBS)
 
 check_PROGRAMS += tests/ltt/test-clock
+check_PROGRAMS += tests/cli/test-sample
+
+# make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
+bench: all tests/support/make-trace$(EXEEXT)
+	$(srcdir)/build-aux/install-packages bench >/dev/null
+	$(srcdir)/tests/bench/run $(builddir) $(BENCH_FLAGS)
+
+# make tidy FILES='ltt/merge.c ...'
+tidy:
+	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -std=gnu11 -fno-caret-diagnostics $(DEFS) -I. \
+		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)
+
+.PHONY: bench tidy
+EXTRA_DIST += tests/bench/run tests/bench/jobs.ini runlttv runtests \
+	build-aux/check build-aux/install-packages build-aux/packages build-aux/prepare

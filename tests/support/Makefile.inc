@@ -1,0 +1,27 @@
+tests_support_libsuite_la_SOURCES = tests/support/suite.c tests/support/suite.h \
+	tests/support/cli.c tests/support/cli.h
+tests_support_libsuite_la_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DTEST_BUILD_DIR='"$(abs_builddir)"' -DTEST_SOURCE_DIR='"$(abs_srcdir)"'
+tests_support_libsuite_la_LIBADD = tests/support/libwriter.la
+
+check_LTLIBRARIES += tests/support/libwriter.la
+tests_support_libwriter_la_SOURCES = \
+	tests/support/script.c tests/support/script.h \
+	tests/support/shape.c tests/support/shape.h \
+	tests/support/simulator.c tests/support/simulator.h \
+	tests/support/workload.c tests/support/workload.h \
+	tests/support/writer.c tests/support/writer.h tests/support/writer-private.h \
+	tests/support/writer-ltt0.c tests/support/writer-ltt2.c tests/support/writer-xml.c
+
+EXTRA_PROGRAMS += tests/support/make-trace
+check_DATA += tests/support/make-trace$(EXEEXT)
+CLEANFILES += tests/support/make-trace$(EXEEXT)
+tests_support_make_trace_LDADD = tests/support/libwriter.la $(GLIB_LIBS)
+
+# Writes doc/sample anew.
+sample: tests/support/make-trace$(EXEEXT)
+	rm -rf $(srcdir)/doc/sample
+	tests/support/make-trace $$(cat $(srcdir)/tests/support/sample-options) $(srcdir)/doc/sample
+
+.PHONY: sample
+EXTRA_DIST += doc/sample tests/support/sample-options

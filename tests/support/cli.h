@@ -1,0 +1,65 @@
+/*
+ * Runs the built program as a user would.
+ *
+ *	g_autoptr(TempDir) folder = temp_dir_new();
+ *	g_autoptr(Run) run = LTTV("-m", "textDump", "-t", folder);
+ *	assert_status(run, 0);
+ *	assert_contains(run->out, "sched_schedule");
+ */
+#ifndef TESTS_CLI_H
+#define TESTS_CLI_H
+
+#include <check.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+/** These return the absolute path of @name in the build or the source tree. The string lives for ever. */
+const char *in_build(const char *name);
+const char *in_source(const char *name);
+
+#define LTTV_PROGRAM in_build("lttv/lttv")
+#define SAMPLE_TRACE in_source("doc/sample")
+
+typedef struct {
+	char *out, *err; // as text: cut at the first NUL
+	int status;	 // 128 + N after signal N
+} Run;
+
+/** Runs @argv, which ends with NULL, with an empty standard input. */
+Run *run_program(const char *const *argv);
+/** Runs a line of sh in @folder, for pipes and redirections. In it, `lttv` is the built program. */
+Run *run_shell(const char *folder, const char *command);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+#define RUN(...) run_program((const char *const[]){ __VA_ARGS__, NULL })
+#define LTTV(...) RUN(LTTV_PROGRAM, __VA_ARGS__)
+
+/** The absolute path of a new folder, links resolved. Freeing it removes the folder and all that it holds. */
+typedef char TempDir;
+TempDir *temp_dir_new(void);
+void temp_dir_free(TempDir *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempDir, temp_dir_free)
+
+/** Returns: the content of @folder/@name, with a NUL after it. @size may be NULL. */
+char *read_file(const char *folder, const char *name, size_t *size);
+/** Makes missing folders too. A @size of -1 takes @bytes as a string. */
+void write_file(const char *folder, const char *name, const void *bytes, gssize size);
+/** Overwrites a part of a file. */
+void patch_file(const char *folder, const char *name, size_t offset, const void *bytes, size_t size);
+
+/** Returns: how often @part is in @text. Count "\n" for lines. */
+size_t count_of(const char *text, const char *part);
+
+/* Check refuses long messages, so these quote the start of a text only. */
+#define assert_status(run, wanted)                                                                      \
+	ck_assert_msg((run)->status == (wanted), "status %d, not %d: %.1500s", (run)->status, (wanted), \
+		      (run)->err)
+#define assert_contains(text, part) ck_assert_msg(strstr(text, part), "no '%.500s' in: %.1500s", part, text)
+#define assert_lacks(text, part) ck_assert_msg(!strstr(text, part), "'%.500s' in: %.1500s", part, text)
+/** Names the first line that differs. */
+#define assert_same_text(text, wanted) assert_same_text_at(text, wanted, __FILE__, __LINE__)
+void assert_same_text_at(const char *text, const char *wanted, const char *file, int line);
+
+#endif
