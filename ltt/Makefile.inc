@@ -16,6 +16,7 @@ ltt_libinside_la_SOURCES = \
 	ltt/limits.h \
 	ltt/merge.c ltt/merge.h \
 	ltt/probe.c \
+	ltt/protobuf.h \
 	ltt/reader.c \
 	ltt/task.c ltt/task.h \
 	ltt/trace.c ltt/trace.h \
