@@ -12,6 +12,10 @@ ltt_libinside_la_SOURCES = \
 	ltt/format.h \
 	ltt/formats/formats.c \
 	ltt/inflate.c ltt/inflate.h \
+	ltt/kernel-addresses.c ltt/kernel-addresses.h \
+	ltt/kernel-events.c ltt/kernel-events.h \
+	ltt/kernel-fields.c \
+	ltt/kernel-format.c ltt/kernel-format.h \
 	ltt/layout.c \
 	ltt/limits.h \
 	ltt/merge.c ltt/merge.h \
@@ -21,7 +25,7 @@ ltt_libinside_la_SOURCES = \
 	ltt/task.c ltt/task.h \
 	ltt/trace.c ltt/trace.h \
 	ltt/type.c ltt/type.h
-ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS)
+ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(TRACEEVENT_LIBS)
 
 lib_LTLIBRARIES += ltt/libltt.la
 ltt_libltt_la_SOURCES =
