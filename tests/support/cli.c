@@ -124,6 +124,12 @@ size_t count_of(const char *text, const char *part)
 	return count;
 }
 
+bool is_one_message(const char *text, const char *pattern)
+{
+	return g_str_has_prefix(text, "lttv: ") && count_of(text, "\n") == 1 && g_str_has_suffix(text, "\n") &&
+	       g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
 static int quoted_length(const char *line)
 {
 	return (int)MIN(strcspn(line, "\n"), 900);
