@@ -1,0 +1,185 @@
+/* Writing a module: its descriptor, and what it may ask of the run. All callbacks come on one thread. */
+#ifndef LTTV_MODULE_H
+#define LTTV_MODULE_H
+
+#include <ltt/reader.h>
+#include <lttv/output.h>
+#include <stddef.h>
+
+G_BEGIN_DECLS
+#pragma GCC visibility push(default)
+
+/** A module that was built for another is refused. */
+#define LTTV_ABI_VERSION 1
+
+#define LTTV_ERROR (lttv_error_quark())
+GQuark lttv_error_quark(void);
+
+/** An error of any other domain is like %LTTV_ERROR_FAILED. */
+typedef enum {
+	LTTV_ERROR_DONE,   // no failure: the message is the answer, as to --help; exit status 0
+	LTTV_ERROR_FAILED, // exit status 1
+	LTTV_ERROR_USAGE,  // exit status 2
+} LttvError;
+
+/** Sets an %LTTV_ERROR and is false, so that a check is one statement. */
+#define lttv_fail(error, code, ...) (g_set_error(error, LTTV_ERROR, code, __VA_ARGS__), false)
+
+/** A module's handle on its run. It lives until the module's clear(). */
+typedef struct LttvContext LttvContext;
+typedef struct LttvThread LttvThread;
+
+/** The type of the member that an option sets. The framework owns the texts. */
+typedef enum {
+	LTTV_OPTION_FLAG, // bool
+	LTTV_OPTION_INT,  // int64_t
+	LTTV_OPTION_TEXT, // const char *, the last given, or NULL
+	LTTV_OPTION_LIST, // const char *const *, all that were given and a NULL; NULL if none was
+} LttvOptionKind;
+
+typedef struct {
+	const char *name;
+	LttvOptionKind kind;
+	size_t offset; // of the member, in the module's state
+	const char *help;
+	char letter;
+	const char *argument; // its name in the help. A "FILE" is an input, which no output may replace
+	const char *example;  // the option as one might type it
+} LttvOption;
+
+typedef enum {
+	LTTV_WRITES_TABLES,   // which the framework renders at the end
+	LTTV_WRITES_LINES,    // as the events come; tables in text may follow them in the same file
+	LTTV_WRITES_DOCUMENT, // a file of its own kind, never for a terminal
+	LTTV_WRITES_NOTHING,
+} LttvWrites;
+
+typedef enum { LTTV_FORMAT_TEXT, LTTV_FORMAT_JSON, LTTV_FORMAT_CSV } LttvFormat;
+
+typedef void (*LttvHookFunc)(void *data, const LttEvent *event);
+
+/** Define it with LTTV_MODULE(). Every member is optional. Each callback runs after that of the modules
+ * needed. */
+typedef struct {
+	uint32_t abi_version, size;
+	const char *name;
+	const char *summary;
+	const char *const *needs;  // LTTV_NEEDS()
+	const LttvOption *options; // LTTV_OPTIONS()
+	size_t state_size;
+	const void *defaults; // what the state holds before the options are set; else zeros
+	LttvWrites writes;
+
+	/** The options are set; no trace is open yet. */
+	bool (*configure)(void *state, LttvContext *context, GError **error);
+	/** The traces and the output are open. */
+	bool (*start)(void *state, LttvContext *context, GError **error);
+	/** Comes once for each type, after start() and before the type's first event: the place to add hooks.
+	 */
+	void (*bind)(void *state, LttvContext *context, const LttEventType *type);
+	/** All types known before reading have been bound. */
+	bool (*ready)(void *state, LttvContext *context, GError **error);
+	/** A hook for every type, of the default priority. */
+	LttvHookFunc event;
+	/** Damage, and the losses within the window. They may come some events early or late. */
+	void (*notice)(void *state, const LttNotice *notice);
+	/** The events are over. It does not come if the run failed. */
+	bool (*finish)(void *state, LttvContext *context, GError **error);
+	/** Frees what the state points to. It always comes, in reverse order, however far the run got. */
+	void (*clear)(void *state);
+} LttvModule;
+
+#define LTTV_NEEDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define LTTV_OPTIONS(...) ((const LttvOption[]){ __VA_ARGS__, { .name = NULL } })
+
+/** Makes this shared object, libID.so, the module @id. The rest are members of #LttvModule. */
+#define LTTV_MODULE(id, ...)                                                                          \
+	__attribute__((visibility("default"))) const LttvModule lttv_module = {                       \
+		.abi_version = LTTV_ABI_VERSION, .size = sizeof(LttvModule), .name = #id, __VA_ARGS__ \
+	}
+
+/** Hooks run from the lowest priority up, and equal ones in the order of adding. */
+enum {
+	LTTV_PRIORITY_STATE = 25,
+	LTTV_PRIORITY_FILTER =
+		40, // hooks below it get the events that the filter or the window leaves out, too
+	LTTV_PRIORITY_DEFAULT = 50,
+};
+
+/** Calls @func with @data for each event of @type. Use it in bind(). */
+void lttv_add_hook(LttvContext *context, const LttEventType *type, int priority, LttvHookFunc func,
+		   void *data);
+
+/** Returns: (transfer none): zeroed memory that lives as long as the context. */
+void *lttv_alloc(LttvContext *context, size_t size);
+
+/** Returns: (transfer none) (nullable): the state of the module @name, if it is loaded. */
+void *lttv_find_module(const LttvContext *context, const char *name);
+
+/** Returns: (transfer none): the reader, for its traces, streams and types, from start() on. Do not move it.
+ */
+LttReader *lttv_reader(const LttvContext *context);
+
+/** From start() on: the times that --begin (included) and --end (excluded) give; else INT64_MIN and
+ * INT64_MAX. */
+void lttv_window(const LttvContext *context, int64_t *begin, int64_t *end);
+
+/** Keeps the run from seeking to the window, for hooks that must see what came before. Use it in start(). */
+void lttv_read_from_start(LttvContext *context);
+
+/**
+ * LttvFilterFunc:
+ * @thread: (nullable): NULL to judge @event itself. Else judge the interval that it opens, of @thread on
+ * @cpu.
+ */
+typedef bool (*LttvFilterFunc)(void *data, const LttEvent *event, const LttvThread *thread, int32_t cpu);
+
+/** Only what passes every filter reaches the later hooks. Use it in start(). */
+void lttv_add_filter(LttvContext *context, LttvFilterFunc func, void *data);
+bool lttv_has_filter(const LttvContext *context);
+/** Asks the filters; the window plays no part. */
+bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvThread *thread, int32_t cpu);
+
+/** What --format says. */
+LttvFormat lttv_format(const LttvContext *context);
+
+/** Returns: (transfer none) (nullable): the file that -o gives this module, from configure() on. */
+const char *lttv_output_path(const LttvContext *context);
+
+/** In configure(): replaces the descriptor's `writes`, where that depends on the options. */
+void lttv_set_writes(LttvContext *context, LttvWrites writes);
+
+/** Returns: (transfer none): where a module that writes lines or a document writes, from start() on. */
+LttvOutput *lttv_output(const LttvContext *context);
+
+/** Formats @n_items on any thread, so it may read only them, their events, and what no longer changes. */
+typedef void (*LttvJobFunc)(void *data, const void *items, size_t n_items, LttvOutput *out);
+typedef struct LttvJobs LttvJobs;
+
+/** Returns: (transfer none): a queue whose items are formatted on other cores, and written to lttv_output()
+ * in order. */
+LttvJobs *lttv_jobs_new(LttvContext *context, size_t item_size, LttvJobFunc func, void *data);
+
+/**
+ * lttv_jobs_add:
+ * Keeps @event valid until its item is formatted. All items are written before any finish().
+ * Returns: the item, into which the caller copies the event's address and the state that it will print.
+ */
+void *lttv_jobs_add(LttvJobs *jobs, const LttEvent *event);
+
+/** Ends the run with @error (transfer full), from a hook. Some more events may still come. */
+void lttv_abort(LttvContext *context, GError *error);
+
+/** Prints one line on standard error, escaped, unless -q is given. */
+void lttv_warn(const LttvContext *context, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/** Returns: (transfer none) (nullable): the one of @names, which end in NULL, that @word is most likely meant
+ * for. */
+const char *lttv_nearest(const char *word, const char *const *names);
+
+/** The whole program. Returns its exit status. */
+int lttv_main(int argc, char **argv);
+
+#pragma GCC visibility pop
+G_END_DECLS
+#endif

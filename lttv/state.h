@@ -1,0 +1,247 @@
+/* What the module `state` offers to the modules that need it: who ran where, in which mode, in any format.
+ *
+ * Only that module makes these structures, and they may gain members at the end: never take their size.
+ * Names live until the run ends, and equal names are the same pointer. */
+#ifndef LTTV_STATE_H
+#define LTTV_STATE_H
+
+#include <lttv/module.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+	LTTV_MODE_UNKNOWN,
+	LTTV_MODE_USER,
+	LTTV_MODE_SYSCALL, // also all that a kernel thread does
+	LTTV_MODE_TRAP,
+	LTTV_MODE_IRQ,
+	LTTV_MODE_SOFTIRQ,
+	LTTV_N_MODES,
+} LttvMode;
+
+typedef enum {
+	LTTV_STATUS_UNKNOWN,
+	LTTV_STATUS_WAIT_FORK,
+	LTTV_STATUS_WAIT_CPU,
+	LTTV_STATUS_WAIT,
+	LTTV_STATUS_RUN,
+	LTTV_STATUS_EXIT,
+	LTTV_STATUS_ZOMBIE,
+	LTTV_STATUS_DEAD,
+} LttvStatus;
+
+static inline const char *lttv_mode_name(LttvMode mode)
+{
+	static const char *const names[] = {
+		"MODE_UNKNOWN", "USER_MODE", "SYSCALL", "TRAP", "IRQ", "SOFTIRQ"
+	};
+	return names[mode];
+}
+
+static inline const char *lttv_status_name(LttvStatus status)
+{
+	static const char *const names[] = { "UNNAMED", "WAIT_FORK", "WAIT_CPU", "WAIT",
+					     "RUN",	"EXIT",	     "ZOMBIE",	 "DEAD" };
+	return names[status];
+}
+
+/** One system call, trap, IRQ or soft IRQ of one trace, or a mode as such. Lives until the run ends. */
+typedef struct {
+	uint32_t index; // dense over the run
+	LttvMode mode;
+	int64_t number;	    // or LTT_UNKNOWN
+	const char *name;   // "read", "irq 14"; "NONE" or "UNKNOWN" for a mode as such. It may improve later
+	const char *symbol; // as the trace gave it: "sys_read+0x0/0x9d"; else the name
+} LttvSubmode;
+
+/** Valid until its %LTTV_FACT_FORGET. A tid that is used again is a new thread; tid 0 is one on each CPU. */
+struct LttvThread {
+	const LttTrace *trace;
+	int32_t tid;
+	int32_t pid, ppid; // its process and its parent, or LTT_UNKNOWN
+	int32_t cpu;	   // where it last ran, or LTT_UNKNOWN
+	const char *name;  // or NULL
+	const char *brand; // what an LTT program calls it, or NULL
+	int64_t start;	   // the time of its fork, or of the event that showed its tid to be used again; else
+			   // LTT_NO_TIME
+	int64_t creation_time, insertion_time; // as the original LTTV has them
+	uint64_t function;		       // the innermost traced user function, or 0
+	const LttvSubmode *submode;
+	LttvMode mode;
+	LttvStatus status;
+	bool is_kernel;
+	bool is_assumed; // the idle thread of a CPU that has had no switch: it stands in for whoever runs
+			 // there
+};
+
+typedef enum {
+	LTTV_FACT_SWITCH, // @thread takes the CPU from @other
+	LTTV_FACT_WAKEUP, // @other wakes @thread
+	LTTV_FACT_FORK,	  // @other makes @thread
+	LTTV_FACT_EXEC,
+	LTTV_FACT_EXIT,
+	LTTV_FACT_FORGET, // the last word of @thread. Comes for every thread, whatever the filter, with no
+			  // event
+	LTTV_N_FACTS,
+} LttvFactKind;
+
+/** Valid during the callback, in which the state is that after the event. */
+typedef struct {
+	LttvFactKind kind;
+	const LttEvent *event;
+	const LttvThread *thread, *other;
+} LttvFact;
+
+typedef enum {
+	LTTV_INTERVAL_RUN, // on a CPU: from a switch to the next one there. The runs of a CPU cover the whole
+			   // trace
+	LTTV_INTERVAL_SLICE, // the part of a run that is spent in one submode and function
+	LTTV_INTERVAL_CALL, // from the entry to the exit of a system call, trap, IRQ or soft IRQ, on a CPU or
+			    // not
+	LTTV_INTERVAL_WAIT, // for a CPU: from a wake-up or a preemption to the switch, on the CPU that it
+			    // then gets
+	LTTV_INTERVAL_SLEEP, // from a switch to the wake-up, or to the next run where no wake-up is traced
+	LTTV_N_INTERVALS,
+} LttvIntervalKind;
+
+/** Given when it ends, clipped to the window, and valid during the callback. */
+typedef struct {
+	LttvIntervalKind kind;
+	int32_t cpu;
+	int64_t begin, end;	       // begin <= end
+	bool cut_at_begin, cut_at_end; // by the window or the trace, or by an exit event that never came
+	const LttvThread *thread;      // is_assumed if nothing tells who it was
+
+	const LttvSubmode *submode; // SLICE, CALL
+	uint64_t function;	    // SLICE, CALL
+	bool is_idle;		    // SLICE: of the idle thread, outside any interrupt
+	bool is_preempted;	    // WAIT: it began with a switch that left the thread runnable
+	int64_t cpu_ns;		    // CALL: the time on a CPU, nested calls included
+
+	const int64_t *mode_ns; // RUN: by LttvMode. They and idle_ns add up to its length
+	int64_t idle_ns;
+	const char *end_state; // RUN: as ps shows it ("R", "R+", "S", "D"); NULL if it is not known
+
+	int32_t waker_tid; // WAIT, or LTT_UNKNOWN
+	const char *waker_name;
+} LttvInterval;
+
+typedef void (*LttvFactFunc)(void *data, const LttvFact *fact);
+typedef void (*LttvIntervalFunc)(void *data, const LttvInterval *interval);
+
+/** How the original LTTV shows the events of a tracer. */
+typedef struct {
+	const char *no_name, *no_brand;
+	bool has_field_names; // even without -l
+	bool has_symbols;     // after the number of a system call or soft IRQ
+} LttvLineStyle;
+
+/** What the events of a type mean. */
+typedef struct {
+	const LttvLineStyle *style; // NULL unless the original LTTV reads the trace
+	const LttField *target;	    // the tid that a fork, an exit or a state dump is about, or NULL
+	const LttField *number;	    // that of a submode of @mode, or NULL
+	LttvMode mode;
+} LttvMeaning;
+
+typedef struct LttvState LttvState;
+
+/** Private: use the functions below. */
+struct LttvState {
+	void (*use)(LttvState *);
+	const LttvThread *(*thread)(LttvState *, const LttEvent *);
+	const LttvMeaning *(*meaning)(LttvState *, const LttEventType *);
+	const LttvLineStyle *(*style)(LttvState *, const LttTrace *);
+	const LttvSubmode *(*submode)(LttvState *, const LttEvent *);
+	size_t (*reserve)(LttvState *, size_t);
+	void (*on_fact)(LttvState *, LttvFactKind, LttvFactFunc, void *);
+	void (*on_interval)(LttvState *, LttvIntervalKind, bool, LttvIntervalFunc, void *);
+};
+
+/** Call it in the start() of a module that needs "state". If no module does, no state is kept and a run may
+ * seek. */
+static inline LttvState *lttv_state_get(const LttvContext *context)
+{
+	LttvState *state = (LttvState *)lttv_find_module(context, "state");
+	state->use(state);
+	return state;
+}
+
+/** Returns: (transfer none): the thread that the current @event names in its header, else the one on its CPU.
+ */
+static inline const LttvThread *lttv_state_thread(LttvState *state, const LttEvent *event)
+{
+	return state->thread(state, event);
+}
+
+/** The tid of @event, whose thread is @thread, or %LTT_UNKNOWN. */
+static inline int32_t lttv_event_tid(const LttEvent *event, const LttvThread *thread)
+{
+	return event->tid == LTT_UNKNOWN && !thread->is_assumed ? thread->tid : event->tid;
+}
+
+static inline int32_t lttv_event_pid(const LttEvent *event, const LttvThread *thread)
+{
+	return event->pid == LTT_UNKNOWN && lttv_event_tid(event, thread) != LTT_UNKNOWN ? thread->pid
+											 : event->pid;
+}
+
+/** Returns: (nullable): the name of that thread. */
+static inline const char *lttv_event_comm(const LttEvent *event, const LttvThread *thread)
+{
+	return lttv_event_tid(event, thread) != LTT_UNKNOWN ? thread->name : NULL;
+}
+
+/** Returns: (transfer none): what @type means, from its bind() on. */
+static inline const LttvMeaning *lttv_state_meaning(LttvState *state, const LttEventType *type)
+{
+	return state->meaning(state, type);
+}
+
+/** Returns: (transfer none) (nullable): the style of @trace, if the original LTTV reads it. */
+static inline const LttvLineStyle *lttv_state_style(LttvState *state, const LttTrace *trace)
+{
+	return state->style(state, trace);
+}
+
+/** Returns: (transfer none): the submode that @event names. Its type's meaning must have a number. */
+static inline const LttvSubmode *lttv_state_submode(LttvState *state, const LttEvent *event)
+{
+	return state->submode(state, event);
+}
+
+/** In start(): gives every thread @size zeroed bytes of the caller's. Returns their place, for
+ * lttv_thread_data(). */
+static inline size_t lttv_state_reserve(LttvState *state, size_t size)
+{
+	return state->reserve(state, size);
+}
+
+static inline void *lttv_thread_data(const LttvThread *thread, size_t place)
+{
+	return (char *)thread + place;
+}
+
+/** In start(): subscribes to the facts whose event is in the window and passes the filter. */
+static inline void lttv_state_on_fact(LttvState *state, LttvFactKind kind, LttvFactFunc func, void *data)
+{
+	state->on_fact(state, kind, func, data);
+}
+
+/** In start(): subscribes to the intervals whose opening event passes the filter. The last come before
+ * finish(). */
+static inline void lttv_state_on_interval(LttvState *state, LttvIntervalKind kind, LttvIntervalFunc func,
+					  void *data)
+{
+	state->on_interval(state, kind, true, func, data);
+}
+
+/** The same, whatever the filter says. */
+static inline void lttv_state_on_every_interval(LttvState *state, LttvIntervalKind kind,
+						LttvIntervalFunc func, void *data)
+{
+	state->on_interval(state, kind, false, func, data);
+}
+
+G_END_DECLS
+#endif
