@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 
 AM_CPPFLAGS = -I$(srcdir) $(GLIB_CFLAGS) $(OPTIONAL_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-fvisibility=hidden -fno-semantic-interposition -fno-plt
+	-Wno-missing-field-initializers -fvisibility=hidden -fno-semantic-interposition -fno-plt
 
 # current:revision:age, by libtool's rules
 LIBRARY_LINKING = -version-info 1:0:0 -no-undefined -Wl,-Bsymbolic-functions
