@@ -5,6 +5,7 @@ lttinclude_HEADERS = ltt/event.h ltt/reader.h
 noinst_LTLIBRARIES += ltt/libinside.la
 ltt_libinside_la_SOURCES = \
 	ltt/batch.c ltt/batch.h \
+	ltt/blocks.c ltt/blocks.h \
 	ltt/clock.h \
 	ltt/cursor.h \
 	ltt/event.c \
@@ -24,6 +25,7 @@ ltt_libinside_la_SOURCES = \
 	ltt/reader.c \
 	ltt/task.c ltt/task.h \
 	ltt/trace.c ltt/trace.h \
+	ltt/tracefiles.c ltt/tracefiles.h \
 	ltt/type.c ltt/type.h
 ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(TRACEEVENT_LIBS)
 

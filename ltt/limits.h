@@ -3,14 +3,15 @@
 #define LTT_LIMITS_H
 
 #define LTT_MAX_CPUS 8192
-#define LTT_MAX_STREAMS 65536	     // of all traces together
-#define LTT_MAX_EVENT_TYPES 65536    // of one trace
-#define LTT_MAX_FIELDS (1 << 20)     // described by one trace
-#define LTT_MAX_NESTING 64	     // of fields in fields
-#define LTT_MAX_VALUES (1 << 21)     // decoded from one event
-#define LTT_MAX_RECORD (64 << 20)    // bytes of one event or other record
-#define LTT_MAX_METADATA (64 << 20)  // bytes of one description of events
-#define LTT_MAX_INFLATED (256 << 20) // bytes that one compressed piece may give
-#define LTT_MAX_FOLDER_DEPTH 16	     // searched below a trace's folder
+#define LTT_MAX_STREAMS 65536		// of all traces together
+#define LTT_MAX_EVENT_TYPES 65536	// of one trace
+#define LTT_MAX_FIELDS (1 << 20)	// described by one trace
+#define LTT_MAX_NESTING 64		// of fields in fields
+#define LTT_MAX_VALUES (1 << 21)	// decoded from one event
+#define LTT_MAX_RECORD (64 << 20)	// bytes of one event or other record
+#define LTT_MAX_METADATA (64 << 20)	// bytes of one description of events
+#define LTT_MAX_INFLATED (256 << 20)	// bytes that one compressed piece may give
+#define LTT_MAX_FOLDER_DEPTH 16		// searched below a trace's folder
+#define LTT_MAX_BLOCK_SEARCH (64 << 20) // bytes searched for an LTT tracefile's first sound block
 
 #endif

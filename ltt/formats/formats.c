@@ -2,10 +2,14 @@
 
 #include <ltt/format.h>
 
+extern const LttFormat ltt_format_ltt0, ltt_format_ltt2;
+
 const LttFormat *const ltt_formats[] = {
 	// LTT 0.7 and 0.8
+	&ltt_format_ltt0,
 
 	// LTT 2.x
+	&ltt_format_ltt2,
 
 	// trace.dat
 
