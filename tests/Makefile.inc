@@ -13,6 +13,7 @@ include tests/support/Makefile.inc
 LDADD = tests/support/libsuite.la ltt/libinside.la $(CHECK_LIBS) $(GLIB_LIBS)
 
 check_PROGRAMS += tests/ltt/test-clock
+check_PROGRAMS += tests/ltt/test-round-trip tests/ltt/test-ltt-types
 check_PROGRAMS += tests/cli/test-sample
 
 # make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
