@@ -1,5 +1,5 @@
 lttincludedir = $(includedir)/ltt
-lttinclude_HEADERS = ltt/event.h ltt/reader.h
+lttinclude_HEADERS = ltt/event.h ltt/reader.h ltt/symbols.h
 
 # The tests link this one, where they can reach what the shared library hides.
 noinst_LTLIBRARIES += ltt/libinside.la
@@ -23,6 +23,7 @@ ltt_libinside_la_SOURCES = \
 	ltt/probe.c \
 	ltt/protobuf.h \
 	ltt/reader.c \
+	ltt/symbols.c \
 	ltt/task.c ltt/task.h \
 	ltt/trace.c ltt/trace.h \
 	ltt/tracefiles.c ltt/tracefiles.h \

@@ -5,6 +5,7 @@
 #include <ltt/batch.h>
 #include <ltt/clock.h>
 #include <ltt/limits.h>
+#include <ltt/symbols.h>
 #include <ltt/type.h>
 
 /** What the user named. */
@@ -53,6 +54,9 @@ bool ltt_trace_add_stream(LttTrace *trace, const char *name, const char *path, u
 LttFile *ltt_trace_open_file(LttTrace *trace, const char *path, GError **error);
 
 void ltt_trace_set_property(LttTrace *trace, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/** During open. Returns: (transfer none): the image of @path, empty at first. It owns its symbols. */
+LttImage *ltt_trace_describe_image(LttTrace *trace, const char *path);
 
 /** During open: reports damage that the trace survives, or a warning. The text begins with "offset N: " where
  * there is one. */

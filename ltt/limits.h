@@ -14,4 +14,7 @@
 #define LTT_MAX_FOLDER_DEPTH 16		// searched below a trace's folder
 #define LTT_MAX_BLOCK_SEARCH (64 << 20) // bytes searched for an LTT tracefile's first sound block
 
+#define LTT_MAX_PERF_IDS (1 << 22)	// by which the records of one perf.data name their event
+#define LTT_MAX_PERF_OVERLAP (40 << 20) // bytes of buffers for its runs that overlap in time
+
 #endif

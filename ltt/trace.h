@@ -28,6 +28,7 @@ typedef struct LttTraceParts {
 	LttTraceSet *set;
 	GPtrArray *sources;
 	GPtrArray *properties; // name, value, name, ...
+	GHashTable *images;    // by path, or NULL
 	int64_t shift;
 	_Atomic int64_t first_time, last_time;
 	atomic_uint n_fields, n_unannounced;

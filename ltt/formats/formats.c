@@ -3,6 +3,7 @@
 #include <ltt/format.h>
 
 extern const LttFormat ltt_format_ltt0, ltt_format_ltt2;
+extern const LttFormat ltt_format_perf;
 
 const LttFormat *const ltt_formats[] = {
 	// LTT 0.7 and 0.8
@@ -14,6 +15,7 @@ const LttFormat *const ltt_formats[] = {
 	// trace.dat
 
 	// perf.data
+	&ltt_format_perf,
 
 	// CTF searches a whole tree, so the other folders come first
 

@@ -6,6 +6,7 @@ tests_support_libsuite_la_LIBADD = tests/support/libwriter.la
 
 check_LTLIBRARIES += tests/support/libwriter.la
 tests_support_libwriter_la_SOURCES = \
+	tests/support/perf-writer.c tests/support/perf-writer.h \
 	tests/support/script.c tests/support/script.h \
 	tests/support/shape.c tests/support/shape.h \
 	tests/support/simulator.c tests/support/simulator.h \
