@@ -72,15 +72,20 @@ static bool parse_block(const LttBlocks *blocks, const uint8_t *bytes, size_t si
 static bool read_block(const LttBlocks *blocks, uint64_t start, LttBlock *block, GError **error)
 {
 	uint8_t header[LTT_BLOCK_HEADER_ROOM];
-	size_t size = ltt_file_read_some(blocks->file, start, header, sizeof header, NULL);
-	return parse_block(blocks, header, size, start, block, error);
+	size_t size = MIN(sizeof header, blocks->file->size - MIN(start, blocks->file->size));
+	if (!ltt_file_read(blocks->file, start, header, size, error))
+		return false;
+	if (parse_block(blocks, header, size, start, block, error))
+		return true;
+	g_prefix_error(error, "offset %" PRIu64 ": ", start);
+	return false;
 }
 
 /* Finds the first sound block that begins at or after @from, and before @to. */
 static bool find_block(const LttBlocks *blocks, uint64_t from, uint64_t to, LttBlock *block)
 {
 	uint64_t size = size_of(&blocks->first);
-	uint64_t stride = blocks->first.has_own_size ? MIN(size & -size, PAGE) : size;
+	uint64_t stride = blocks->first.has_own_size ? CLAMP(size & -size, SMALLEST_BLOCK, PAGE) : size;
 	to = MIN(to, blocks->file->size);
 	for (uint64_t start = (from + stride - 1) / stride * stride; start < to; start += stride)
 		if (read_block(blocks, start, block, NULL))
@@ -126,7 +131,7 @@ bool ltt_blocks_open(LttBlocks *blocks, LttTrace *trace, const char *path, const
 		return false;
 	LttBlock first;
 	if (!find_first_block(blocks, &first) && !read_block(blocks, 0, &first, error)) {
-		g_prefix_error(error, "%s: offset 0: ", path);
+		g_prefix_error(error, "%s: ", path);
 		return false;
 	}
 	blocks->first = first;

@@ -73,10 +73,9 @@ void ltt_rejects_report(const LttRejects *rejects, LttTrace *trace)
 	}
 }
 
-bool ltt_rejects_refuse(const LttRejects *rejects, const char *folder, const char *vital_name, GError **error)
+bool ltt_rejects_refuse(const LttRejects *rejects, const char *path, const char *cause, GError **error)
 {
 	if (rejects->vital)
 		return ltt_fail(error, rejects->vital->code, "%s", rejects->vital->message);
-	return ltt_fail(error, LTT_ERROR_INVALID, "%s: %s is missing or empty, so no event can be decoded",
-			folder, vital_name);
+	return ltt_fail(error, LTT_ERROR_INVALID, "%s: %s, so no event can be decoded", path, cause);
 }

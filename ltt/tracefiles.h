@@ -24,8 +24,8 @@ void ltt_rejects_add(LttRejects *rejects, const char *path, GError *error, bool 
 
 void ltt_rejects_report(const LttRejects *rejects, LttTrace *trace);
 
-/** Fails for a trace in @folder with no sound file like @vital_name. */
-bool ltt_rejects_refuse(const LttRejects *rejects, const char *folder, const char *vital_name,
-			GError **error);
+/** Fails for a trace whose events are not described: for a vital file's reason, or else for @cause at @path.
+ */
+bool ltt_rejects_refuse(const LttRejects *rejects, const char *path, const char *cause, GError **error);
 
 #endif

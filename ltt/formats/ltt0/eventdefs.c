@@ -5,6 +5,8 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+enum { LONGEST_CAUSE = 200 };
+
 static const Ltt0Element file_element = { .name = "file", .tag = LTT0_FILE };
 
 static const Ltt0Element elements[] = {
@@ -270,7 +272,9 @@ static bool parse_text(Parser *parser, const char *text, size_t size, GError **e
 	}
 	if (!fault && g_markup_parse_context_end_parse(context, &fault))
 		return true;
-	return ltt_fail(error, LTT_ERROR_INVALID, "offset %zu: %s", at, fault->message);
+	// GMarkup may quote any amount of the file.
+	int shown = (int)MIN(strcspn(fault->message, "\n"), LONGEST_CAUSE);
+	return ltt_fail(error, LTT_ERROR_INVALID, "offset %zu: %.*s", at, shown, fault->message);
 }
 
 const Ltt0Node *ltt0_eventdefs_parse(LttTrace *trace, const char *text, size_t size, uint32_t checksum,

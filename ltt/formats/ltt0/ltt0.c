@@ -175,7 +175,8 @@ static bool find_facilities(Opening *opening, GError **error)
 {
 	const char *path = opening->trace->path;
 	if (opening->facilities->len == 0)
-		return ltt_rejects_refuse(opening->rejects, path, "control/facilities_N", error);
+		return ltt_rejects_refuse(opening->rejects, path, "control/facilities_N is missing or empty",
+					  error);
 	const Ltt0Tracefile *first = opening->facilities->pdata[0];
 	if (!ltt0_tracefile_trace_header(first, &opening->header, error))
 		return false;
@@ -184,10 +185,8 @@ static bool find_facilities(Opening *opening, GError **error)
 				"%s: no folder eventdefs, so no event can be decoded", path);
 	for (guint i = 0; i < opening->facilities->len; i++)
 		scan_loads(opening, opening->facilities->pdata[i]);
-	return opening->n_loads > 0 ||
-	       ltt_fail(error, LTT_ERROR_INVALID,
-			"%s: offset 0: no facility is loaded, so no event can be decoded",
-			first->blocks.file->path);
+	return opening->n_loads > 0 || ltt_rejects_refuse(opening->rejects, first->blocks.file->path,
+							  "offset 0: no facility is loaded", error);
 }
 
 /* Making the streams. */

@@ -168,6 +168,8 @@ static char *describe_misfit(const Ltt0Tracefile *file, const Header *header)
 	if (kind)
 		return g_strdup_printf("%s of %u bytes does not fit its description", kind->type->name,
 				       header->size);
+	if (file->catalog->by_id[header->facility].n_events == 0)
+		return g_strdup_printf("an event of facility %u, which is not described", header->facility);
 	return g_strdup_printf("event %u of facility %u is not described", header->id, header->facility);
 }
 
@@ -179,29 +181,42 @@ static bool is_plausible(const Ltt0Tracefile *file, const Header *header)
 
 /* Either the descriptions are at fault, and the event can be stepped over, or these bytes are no event. They
  * are taken for one if they and the header that they lead to both belong in this block. */
+static LttStep judge_misfit(const Ltt0Tracefile *file, const LttBatch *batch, const Header *header)
+{
+	const LttBlocks *blocks = &file->blocks;
+	if (header->size == SIZE_UNTOLD || header->end > blocks->block.end)
+		return LTT_STEP_LOST;
+	if (file->catalog->by_id[header->facility].is_left_out)
+		return LTT_STEP_ON;
+	if (!is_plausible(file, header) ||
+	    (header->facility == LTT0_CORE && ltt_blocks_has_hole(blocks, header->start)))
+		return LTT_STEP_LOST;
+	Header next;
+	if (read_header(file, batch, header->end, header->count, &next))
+		return is_plausible(file, &next) ? LTT_STEP_ON : LTT_STEP_LOST;
+	if (header->end == blocks->block.end)
+		return LTT_STEP_ON;
+	return blocks->limit < blocks->block.end ? LTT_STEP_SHORT : LTT_STEP_LOST;
+}
+
 static LttStep step_over(Ltt0Tracefile *file, LttBatch *batch, const Header *header)
 {
 	LttBlocks *blocks = &file->blocks;
-	bool is_excused = file->catalog->by_id[header->facility].is_left_out;
-	bool is_event = header->size != SIZE_UNTOLD && header->end <= blocks->block.end;
-	if (is_event && !is_excused) {
-		Header next;
-		bool has_next = read_header(file, batch, header->end, header->count, &next);
-		if (!has_next && blocks->limit < blocks->block.end)
-			return LTT_STEP_SHORT;
-		is_event = is_plausible(file, header) &&
-			   (has_next ? is_plausible(file, &next) : header->end == blocks->block.end) &&
-			   (header->facility != LTT0_CORE || !ltt_blocks_has_hole(blocks, header->start));
+	LttStep verdict = judge_misfit(file, batch, header);
+	if (verdict == LTT_STEP_SHORT)
+		return verdict;
+	if (verdict == LTT_STEP_ON) {
+		blocks->at = header->end;
+		blocks->count = header->count;
+		const Ltt0Facility *facility = &file->catalog->by_id[header->facility];
+		uint8_t id =
+			facility->n_events > 0 ? header->id : 0; // an unknown facility costs one line in all
+		if (facility->is_left_out || !ltt_blocks_is_news(blocks, header->facility << CHAR_BIT | id))
+			return LTT_STEP_ON;
 	}
-	bool is_news =
-		!is_event || (!is_excused && ltt_blocks_is_news(blocks, header->facility << 8 | header->id));
-	g_autofree char *cause = is_news ? describe_misfit(file, header) : NULL;
-	if (!is_event)
+	g_autofree char *cause = describe_misfit(file, header);
+	if (verdict == LTT_STEP_LOST)
 		return ltt_blocks_give_up(blocks, batch, header->start, "%s", cause);
-	blocks->at = header->end;
-	blocks->count = header->count;
-	if (!is_news)
-		return LTT_STEP_ON;
 	ltt_batch_damage(batch, header->start, "%s; such events are left out", cause);
 	return LTT_STEP_PAUSE;
 }

@@ -174,7 +174,8 @@ static bool is_like_first(const Opening *opening, const Ltt2Tracefile *file)
 static bool read_metadata(Opening *opening, GError **error)
 {
 	if (!opening->first)
-		return ltt_rejects_refuse(opening->rejects, opening->trace->path, METADATA "_N", error);
+		return ltt_rejects_refuse(opening->rejects, opening->trace->path,
+					  "metadata_N is missing or empty", error);
 	if (!ltt2_tracefile_trace_header(opening->first, &opening->header, error))
 		return false;
 	declare_metadata(opening);
@@ -187,40 +188,58 @@ static bool read_metadata(Opening *opening, GError **error)
 		ltt_blocks_scan(&file->blocks, note_description, opening);
 	}
 	return opening->n_declarations > 0 ||
-	       ltt_fail(error, LTT_ERROR_INVALID,
-			"%s: offset 0: no marker is described, so no event can be decoded",
-			opening->first->blocks.file->path);
+	       ltt_rejects_refuse(opening->rejects, opening->first->blocks.file->path,
+				  "offset 0: no marker is described", error);
 }
 
 /* The folder. */
 
-static void consider_file(Opening *opening, const char *name)
+/* Returns false for a file that is either ruined or a stray. The metadata will tell, by naming its channel.
+ */
+static bool consider_file(Opening *opening, const char *name)
 {
 	LttTrace *trace = opening->trace;
 	int32_t cpu;
 	g_autofree char *stem = ltt_tracefile_stem(name, &cpu);
 	g_autofree char *path = g_build_filename(trace->path, name, NULL);
-	if (!stem || g_file_test(path, G_FILE_TEST_IS_DIR))
-		return;
-	if (cpu < LTT_MAX_CPUS)
-		opening->n_cpus = MAX(opening->n_cpus, cpu + 1);
-	if (ltt_tracefile_is_empty(path))
-		return;
+	if (!stem || g_file_test(path, G_FILE_TEST_IS_DIR) || ltt_tracefile_is_empty(path))
+		return true;
 
 	Ltt2Tracefile *file = ltt_trace_alloc(trace, sizeof *file);
 	file->name = ltt_trace_intern(trace, name);
 	file->channel = ltt_trace_intern(
 		trace, g_str_has_prefix(stem, FLIGHT_PREFIX) ? stem + strlen(FLIGHT_PREFIX) : stem);
 	bool is_metadata = strcmp(file->channel, METADATA) == 0;
-	GError *error = NULL;
+	g_autoptr(GError) error = NULL;
 	if (!ltt2_tracefile_open(file, trace, path, &error)) {
-		ltt_rejects_add(opening->rejects, path, error, is_metadata);
-		return;
+		if (!is_metadata && !g_hash_table_contains(opening->channels, file->channel) &&
+		    !ltt_file_has_block_magic(path, LTT2_MAGIC_OFFSET))
+			return false;
+		ltt_rejects_add(opening->rejects, path, g_steal_pointer(&error), is_metadata);
+		return true;
 	}
 	file->blocks.cpu = cpu;
+	if (cpu < LTT_MAX_CPUS)
+		opening->n_cpus = MAX(opening->n_cpus, cpu + 1);
 	g_ptr_array_add(opening->files, file);
 	if (is_metadata && !opening->first)
 		opening->first = file;
+	return true;
+}
+
+static bool read_folder(Opening *opening, GError **error)
+{
+	g_autoptr(GPtrArray) names = ltt_folder_list(opening->trace->path, error);
+	g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+	for (guint i = 0; names && i < names->len; i++)
+		if (!consider_file(opening, names->pdata[i]))
+			g_ptr_array_add(doubtful, names->pdata[i]);
+	if (!names || !read_metadata(opening, error))
+		return false;
+	for (guint i = 0; i < doubtful->len; i++)
+		consider_file(opening, doubtful->pdata[i]);
+	ltt_rejects_report(opening->rejects, opening->trace);
+	return true;
 }
 
 static bool add_streams(Opening *opening, GError **error)
@@ -238,20 +257,14 @@ static bool add_streams(Opening *opening, GError **error)
 	return true;
 }
 
-static bool ltt2_open(LttTrace *trace, const LttInput *input, GError **error)
+static bool ltt2_open(LttTrace *trace, const LttInput *input G_GNUC_UNUSED, GError **error)
 {
-	g_autoptr(GPtrArray) names = ltt_folder_list(input->path, error);
-	if (!names)
-		return false;
 	g_auto(Opening) opening = { .trace = trace,
 				    .files = g_ptr_array_new(),
 				    .rejects = ltt_rejects_new(),
 				    .channels = g_hash_table_new_full(NULL, NULL, NULL, channel_free) };
-	for (guint i = 0; i < names->len; i++)
-		consider_file(&opening, names->pdata[i]);
-	if (!read_metadata(&opening, error))
+	if (!read_folder(&opening, error))
 		return false;
-	ltt_rejects_report(opening.rejects, trace);
 
 	const LttBlocks *first = &opening.first->blocks;
 	ltt_trace_set_property(trace, "version", "2.%u", opening.first->minor);

@@ -127,6 +127,12 @@ static inline bool read_extension(const Ltt2Tracefile *file, const LttBatch *bat
 static G_GNUC_NO_INLINE LttStep step_over(Ltt2Tracefile *file, LttBatch *batch, Header header)
 {
 	LttBlocks *blocks = &file->blocks;
+	if (file->n_markers == 0) {
+		if (ltt_blocks_is_news(blocks, 0))
+			ltt_batch_damage(batch, header.start,
+					 "channel %s is not described; this file is left out", file->channel);
+		return LTT_STEP_LOST;
+	}
 	if (header.size == SIZE_UNTOLD || header.end + header.size > blocks->block.end ||
 	    (header.size > 0 && header.end % file->alignment != 0) ||
 	    !ltt_block_spans(&blocks->block, header.count))
