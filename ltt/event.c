@@ -47,6 +47,12 @@ const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, L
 	return values->at;
 }
 
+bool ltt_event_print(const LttEvent *event, GString *text)
+{
+	const LttDecoder *decoder = event->type->decoder;
+	return decoder && decoder->print && decoder->print(event, text);
+}
+
 static LttValues *thread_values(void)
 {
 	static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)ltt_values_free);

@@ -134,6 +134,14 @@ void ltt_values_free(LttValues *values);
  */
 const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values);
 
+/**
+ * ltt_event_print:
+ * Appends the fields of @event to @text, unescaped, as the trace's own rule shows them: the "print fmt" of a
+ * kernel event. May be called on any thread. Returns: false, with @text as it was, if there is no rule or it
+ * cannot be followed.
+ */
+bool ltt_event_print(const LttEvent *event, GString *text);
+
 /** Keeps events valid while their reader goes on. Fill and clear it on the thread that reads. */
 LttHold *ltt_hold_new(void);
 /** Returns: the bytes of memory that @hold now keeps from being freed. */

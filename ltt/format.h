@@ -58,6 +58,9 @@ void ltt_trace_set_property(LttTrace *trace, const char *name, const char *forma
 /** During open. Returns: (transfer none): the image of @path, empty at first. It owns its symbols. */
 LttImage *ltt_trace_describe_image(LttTrace *trace, const char *path);
 
+/** During open: gives a thread the name that it has where no event tells a better one. */
+void ltt_trace_name_thread(LttTrace *trace, int32_t tid, const char *name);
+
 /** During open: reports damage that the trace survives, or a warning. The text begins with "offset N: " where
  * there is one. */
 void ltt_trace_notice(LttTrace *trace, LttNoticeKind kind, const char *path, const char *format, ...)

@@ -115,6 +115,10 @@ void ltt_reader_progress(const LttReader *reader, uint64_t *done, uint64_t *tota
 const char *ltt_trace_property(const LttTrace *trace, const char *name);
 const char *ltt_trace_property_name(const LttTrace *trace, uint32_t index);
 
+/** Returns: (transfer none) (nullable): the name that @trace lists for the thread @tid, apart from its
+ * events. */
+const char *ltt_trace_thread_name(const LttTrace *trace, int32_t tid);
+
 /** Adds @ns to every time of @trace. Call it before reading. */
 void ltt_trace_shift(LttTrace *trace, int64_t ns);
 

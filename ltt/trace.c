@@ -21,6 +21,7 @@ LttTrace *ltt_trace_new(LttTraceSet *set, const char *path)
 	parts->set = set;
 	parts->sources = g_ptr_array_new();
 	parts->properties = g_ptr_array_new();
+	parts->thread_names = g_hash_table_new(NULL, NULL);
 	parts->types = g_ptr_array_new();
 	parts->blocks = g_ptr_array_new_with_free_func(g_free);
 	parts->texts = g_string_chunk_new(TEXT_CHUNK);
@@ -46,6 +47,7 @@ void ltt_trace_free(LttTrace *trace)
 	g_string_chunk_free(parts->texts);
 	g_ptr_array_unref(parts->blocks);
 	g_ptr_array_unref(parts->types);
+	g_hash_table_unref(parts->thread_names);
 	g_ptr_array_unref(parts->properties);
 	g_ptr_array_unref(parts->sources);
 	g_mutex_clear(&parts->lock);
@@ -141,6 +143,17 @@ const char *ltt_trace_property_name(const LttTrace *trace, uint32_t index)
 	return index < properties->len / 2 ? properties->pdata[(size_t)index * 2] : NULL;
 }
 
+void ltt_trace_name_thread(LttTrace *trace, int32_t tid, const char *name)
+{
+	g_hash_table_insert(trace->parts->thread_names, GINT_TO_POINTER(tid),
+			    (char *)ltt_trace_intern(trace, name));
+}
+
+const char *ltt_trace_thread_name(const LttTrace *trace, int32_t tid)
+{
+	return g_hash_table_lookup(trace->parts->thread_names, GINT_TO_POINTER(tid));
+}
+
 void ltt_trace_shift(LttTrace *trace, int64_t ns)
 {
 	trace->parts->shift = (int64_t)((uint64_t)trace->parts->shift + (uint64_t)ns);
@@ -197,7 +210,7 @@ void ltt_trace_report_undecodable(LttTrace *trace)
 	if (stream)
 		ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, stream->path,
 				 "offset %" PRIu64 ": the fields of this %s do not fit its description; such "
-						   "events are left without fields",
+				 "events are left without fields",
 				 parts->undecodable.position, parts->undecodable.type->name);
 }
 

@@ -27,8 +27,9 @@ typedef struct {
 typedef struct LttTraceParts {
 	LttTraceSet *set;
 	GPtrArray *sources;
-	GPtrArray *properties; // name, value, name, ...
-	GHashTable *images;    // by path, or NULL
+	GPtrArray *properties;	  // name, value, name, ...
+	GHashTable *images;	  // by path, or NULL
+	GHashTable *thread_names; // by tid
 	int64_t shift;
 	_Atomic int64_t first_time, last_time;
 	atomic_uint n_fields, n_unannounced;

@@ -43,6 +43,8 @@ typedef struct LttDecoder {
 	/** Optional: reads one field that is not placed, faster than decoding all. Fails to have all decoded
 	 * instead. */
 	bool (*read)(const LttEvent *event, const LttField *field, LttValue *value);
+	/** Optional: see ltt_event_print(). */
+	bool (*print)(const LttEvent *event, GString *text);
 } LttDecoder;
 
 /* Describing. The trace owns what these return, and copies the names. Any thread may call them. */
