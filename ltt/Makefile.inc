@@ -1,5 +1,5 @@
 lttincludedir = $(includedir)/ltt
-lttinclude_HEADERS = ltt/event.h ltt/reader.h ltt/symbols.h
+lttinclude_HEADERS = ltt/event.h ltt/matrix.h ltt/reader.h ltt/symbols.h
 
 # The tests link this one, where they can reach what the shared library hides.
 noinst_LTLIBRARIES += ltt/libinside.la
@@ -17,8 +17,12 @@ ltt_libinside_la_SOURCES = \
 	ltt/kernel-events.c ltt/kernel-events.h \
 	ltt/kernel-fields.c \
 	ltt/kernel-format.c ltt/kernel-format.h \
+	ltt/kernel-print.c \
+	ltt/kernel-printk.c ltt/kernel-printk.h \
+	ltt/kernel-rule.c ltt/kernel-rule.h \
 	ltt/layout.c \
 	ltt/limits.h \
+	ltt/matrix.c \
 	ltt/merge.c ltt/merge.h \
 	ltt/probe.c \
 	ltt/protobuf.h \

@@ -74,6 +74,11 @@ static GArray *parse_entries(char *text, LttAddressesKind kind)
 			g_array_append_val(entries, entry);
 	}
 	g_array_sort(entries, compare_addresses);
+	// Of the names of one address the kernel prints the first, and the sort is stable.
+	LttAddress *at = (LttAddress *)(void *)entries->data;
+	for (guint i = 1; i < entries->len; i++)
+		if (at[i].address == at[i - 1].address)
+			at[i].text = at[i - 1].text;
 	return entries;
 }
 

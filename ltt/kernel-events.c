@@ -130,10 +130,20 @@ static bool read_addresses(LttKernelEvents *kernel, LttAddresses *table, LttCurs
 	return true;
 }
 
-static bool read_commands(LttKernelEvents *kernel G_GNUC_UNUSED, LttCursor *data, GError **error)
+/* A line is a tid, a space and a name. */
+static bool read_commands(LttKernelEvents *kernel, LttCursor *data, GError **error)
 {
 	LttCursor text;
-	return take_text(data, 8, &text, error);
+	if (!take_text(data, 8, &text, error))
+		return false;
+	g_autofree char *lines = copy_text(text);
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+		char *space;
+		uint64_t tid = g_ascii_strtoull(line, &space, 10);
+		if (tid > 0 && tid <= INT32_MAX && *space == ' ' && strcmp(space + 1, "<...>") != 0)
+			ltt_trace_name_thread(kernel->trace, (int32_t)tid, space + 1);
+	}
+	return true;
 }
 
 bool ltt_kernel_events_read(LttKernelEvents *kernel, LttKernelPart part, LttCursor *data, GError **error)

@@ -21,6 +21,7 @@ typedef struct {
 	uint32_t pid_offset; // of common_pid, which has 4 bytes; LTT_VARIABLE if there is none
 	uint32_t n_fields;   // without the common ones
 	LttKernelField *fields;
+	const struct LttRuleNode *rule; // parsed when it is first used
 } LttKernelFormat;
 
 /** The trace owns it. */
@@ -84,5 +85,13 @@ bool ltt_kernel_fields_decode(LttField *const *fields, uint32_t n_fields, const 
 
 /** Reads one such field. Fails unless it is a number or a string that the payload holds. */
 bool ltt_kernel_field_read(const LttField *field, const uint8_t *payload, uint32_t size, LttValue *value);
+
+/** Appends a payload as its print rule shows it, or fails and appends nothing. Any thread may call it. */
+bool ltt_kernel_format_print(const LttKernelFormat *format, const uint8_t *payload, uint32_t size,
+			     GString *text);
+
+/** Appends the text of a bprint event; nothing if the trace lacks its format. */
+void ltt_kernel_format_printk(const LttKernelFormat *format, const uint8_t *payload, uint32_t size,
+			      GString *text);
 
 #endif

@@ -11,7 +11,23 @@ const LttKernelField *ltt_kernel_format_field(const LttKernelFormat *format, con
 	return NULL;
 }
 
+unsigned ltt_kernel_type_size(const char *name, unsigned long_size)
+{
+	static const struct {
+		const char *word;
+		unsigned size; // 0: a long
+	} types[] = { { "*", 0 },	 { "long long", 8 }, { "long", 0 },    { "size_t", 0 },
+		      { "intptr_t", 0 }, { "cpumask_t", 0 }, { "64", 8 },      { "32", 4 },
+		      { "16", 2 },	 { "short", 2 },     { "8", 1 },       { "char", 1 },
+		      { "int", 4 },	 { "pid_t", 4 },     { "unsigned", 4 } };
+	for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+		if (strstr(name, types[i].word))
+			return types[i].size ? types[i].size : long_size;
+	return 0;
+}
+
 #ifdef HAVE_TRACEEVENT
+#include <event-parse.h>
 
 /* The formats of the tracer's own events do not tell all. */
 static const struct {
@@ -29,25 +45,6 @@ static const struct {
 	{ "bputs", "str", "text" },
 };
 
-GMutexLocker *ltt_traceevent_lock(void)
-{
-	static GMutex lock;
-	return g_mutex_locker_new(&lock);
-}
-
-struct tep_handle *ltt_traceevent_new(const LttKernelEvents *kernel)
-{
-	struct tep_handle *tep = tep_alloc();
-	if (!tep)
-		g_error("out of memory");
-	tep_set_loglevel(TEP_LOG_NONE);
-	tep_set_long_size(tep, (int)kernel->long_size);
-	tep_set_local_bigendian(tep, LTT_HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_file_bigendian(tep,
-			       kernel->swap != LTT_HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	return tep;
-}
-
 static bool is_number_size(uint32_t size)
 {
 	return size == 1 || size == 2 || size == 4 || size == 8;
@@ -56,21 +53,12 @@ static bool is_number_size(uint32_t size)
 /* Where the format gives no count, only the C type tells the size of an element. */
 static unsigned element_size(const struct tep_format_field *field, unsigned long_size)
 {
-	static const struct {
-		const char *word;
-		unsigned size; // 0: a long
-	} types[] = { { "*", 0 },  { "long long", 8 }, { "long", 0 },  { "size_t", 0 },
-		      { "64", 8 }, { "32", 4 },	       { "16", 2 },    { "short", 2 },
-		      { "8", 1 },  { "int", 4 },       { "pid_t", 4 }, { "cpumask_t", 0 } };
 	unsigned size = (unsigned)field->size, count = field->arraylen;
 	if (!(field->flags & TEP_FIELD_IS_DYNAMIC) && count > 0 && size % count == 0 &&
 	    is_number_size(size / count))
 		return size / count;
 	g_autofree char *type = g_strndup(field->type, strcspn(field->type, "["));
-	for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-		if (strstr(type, types[i].word))
-			return types[i].size ? types[i].size : long_size;
-	return 1;
+	return MAX(1, ltt_kernel_type_size(type, long_size));
 }
 
 static bool is_char(const char *type)
@@ -89,7 +77,8 @@ static bool is_address(const struct tep_format_field *field)
 
 static LttKernelExtent field_extent(const struct tep_format_field *field)
 {
-	if (field->size == 4 && g_str_has_prefix(field->type, "__data_loc"))
+	// A synthetic event pads every field to 8 bytes.
+	if ((field->size == 4 || field->size == 8) && g_str_has_prefix(field->type, "__data_loc"))
 		return LTT_KERNEL_DATA_LOC;
 	if (field->size == 4 && g_str_has_prefix(field->type, "__rel_loc"))
 		return LTT_KERNEL_REL_LOC;
@@ -176,13 +165,18 @@ static LttKernelFormat *describe_event(LttKernelEvents *kernel, const char *syst
 LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *system, LttCursor text)
 {
 	g_autofree char *whole = g_strndup((const char *)text.data, text.left);
-	// The print rule is most of the text and the likeliest to fail, and reading fields needs none of it.
-	const char *rule = strstr(whole, "\nprint fmt:");
+	// Reading fields needs no print rule, and a damaged one can crash libtraceevent.
+	const char *rule = strstr(whole, LTT_KERNEL_RULE);
 	g_autoptr(GString) fields = g_string_new_len(whole, rule ? rule - whole : -1);
-	g_string_append(fields, "\nprint fmt: \"\"\n");
+	g_string_append(fields, LTT_KERNEL_RULE " \"\"\n");
 
-	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = ltt_traceevent_lock();
-	struct tep_handle *tep = ltt_traceevent_new(kernel);
+	static GMutex lock; // libtraceevent keeps its parser's state in globals
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+	struct tep_handle *tep = tep_alloc();
+	if (!tep)
+		return NULL;
+	tep_set_loglevel(TEP_LOG_NONE);
+	tep_set_long_size(tep, (int)kernel->long_size);
 	struct tep_event *event = NULL;
 	LttKernelFormat *format = NULL;
 	if (tep_parse_format(tep, &event, fields->str, fields->len, system) == 0)

@@ -4,6 +4,9 @@
 
 #include <ltt/kernel-events.h>
 
+/** What precedes the print rule in the text of a format. */
+#define LTT_KERNEL_RULE "\nprint fmt:"
+
 typedef enum {
 	LTT_KERNEL_NUMBER,
 	LTT_KERNEL_TEXT,
@@ -38,14 +41,7 @@ const LttKernelField *ltt_kernel_format_field(const LttKernelFormat *format, con
 bool ltt_kernel_field_locate(const LttKernelField *field, const uint8_t *payload, uint32_t size,
 			     LttCursor *bytes);
 
-/** libtraceevent keeps its parser's state in globals: hold this during every call into it. */
-GMutexLocker *ltt_traceevent_lock(void);
-
-#ifdef HAVE_TRACEEVENT
-#include <event-parse.h>
-
-/** Returns: (transfer full): a handle for the kernel's byte order and size of long. Needs the lock. */
-struct tep_handle *ltt_traceevent_new(const LttKernelEvents *kernel);
-#endif
+/** Returns: the bytes of the C type @name, or 0 if they are not known. */
+unsigned ltt_kernel_type_size(const char *name, unsigned long_size);
 
 #endif

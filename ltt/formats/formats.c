@@ -4,6 +4,7 @@
 
 extern const LttFormat ltt_format_ltt0, ltt_format_ltt2;
 extern const LttFormat ltt_format_perf;
+extern const LttFormat ltt_format_tracedat;
 
 const LttFormat *const ltt_formats[] = {
 	// LTT 0.7 and 0.8
@@ -13,6 +14,7 @@ const LttFormat *const ltt_formats[] = {
 	&ltt_format_ltt2,
 
 	// trace.dat
+	&ltt_format_tracedat,
 
 	// perf.data
 	&ltt_format_perf,

@@ -41,6 +41,7 @@ enum { EXTRA_WEIGHT = 1, EXTRA_PHYS_ADDR = 4 };
 
 /** What the members of a type's fields are. The first are those of its tracepoint. */
 typedef struct {
+	const LttKernelFormat *format; // or NULL
 	uint32_t n_tracepoint_fields;
 	const LttField *lists[N_LISTS], *raw;
 	uint32_t counter_words; // from one counter's value to the next
@@ -253,6 +254,13 @@ static bool read_field(const LttEvent *event, const LttField *field, LttValue *v
 	return field->layout->own && ltt_kernel_field_read(field, event->data, event->size, value);
 }
 
+static bool print_sample(const LttEvent *event, GString *text)
+{
+	const Layout *layout = event->type->layout;
+	return layout->n_tracepoint_fields > 0 &&
+	       ltt_kernel_format_print(layout->format, event->data, event->size, text);
+}
+
 /* Describing the types. */
 
 /* A tracepoint keeps its names, so that they are the same in every format. */
@@ -333,7 +341,7 @@ static LttEventType *new_type(const Perf *perf, guint index, const LttKernelForm
 
 static LttEventType *describe_sample(const Perf *perf, guint index)
 {
-	static const LttDecoder decoder = { decode_sample, read_field };
+	static const LttDecoder decoder = { decode_sample, read_field, print_sample };
 	LttTrace *trace = perf->trace;
 	const PerfAttr *attr = perf->attrs->pdata[index];
 	const LttKernelFormat *format = attr->kind == PERF_TRACEPOINT && perf->tracepoints
@@ -344,6 +352,7 @@ static LttEventType *describe_sample(const Perf *perf, guint index)
 	type->decoder = &decoder;
 	if (format && attr->sample_type & PERF_HAS_RAW)
 		ltt_kernel_format_add_fields(format, type->fields, 0);
+	layout->format = format;
 	layout->n_tracepoint_fields = type->fields->n_members;
 	layout->counter_words = counter_words(attr);
 

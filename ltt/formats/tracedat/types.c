@@ -1,0 +1,80 @@
+/* An event type for each format of the file. */
+#include "config.h"
+
+#include <ltt/formats/tracedat/tracedat.h>
+
+static bool decode(const LttEvent *event, const LttField *scope, LttValues *values)
+{
+	return ltt_kernel_fields_decode(scope->members, scope->n_members, event->data, event->size, values);
+}
+
+static bool read_field(const LttEvent *event, const LttField *field, LttValue *value)
+{
+	return ltt_kernel_field_read(field, event->data, event->size, value);
+}
+
+static bool print(const LttEvent *event, GString *text)
+{
+	return ltt_kernel_format_print(event->type->layout, event->data, event->size, text);
+}
+
+/* A bprint has one field more, its text. A value must live as long as its event, so the text is made when
+ * the event is read, and kept right after a copy of its payload. */
+static bool decode_bprint(const LttEvent *event, const LttField *scope, LttValues *values)
+{
+	uint32_t last = scope->n_members - 1;
+	if (!ltt_kernel_fields_decode(scope->members, last, event->data, event->size, values))
+		return false;
+	LttValue *value = ltt_values_add(values, scope->members[last]);
+	if (value) {
+		value->text = (const char *)event->data + event->size;
+		value->length = (uint32_t)strlen(value->text);
+	}
+	return value;
+}
+
+void ltt_dat_add_texts(const Dat *dat, LttBatch *batch)
+{
+	g_autoptr(GString) text = NULL;
+	for (uint32_t i = 0; dat->bprint && i < batch->n_events; i++) {
+		LttEvent *event = &batch->events[i];
+		if (G_LIKELY(event->type != dat->bprint))
+			continue;
+		text = text ? g_string_truncate(text, 0) : g_string_new(NULL);
+		ltt_kernel_format_printk(event->type->layout, event->data, event->size, text);
+		uint8_t *copy = ltt_batch_extend(batch, event->size + text->len + 1);
+		memcpy(copy, event->data, event->size);
+		memcpy(copy + event->size, text->str, text->len + 1);
+		event->data = copy;
+	}
+}
+
+bool ltt_dat_add_types(Dat *dat, GError **error)
+{
+	static const LttDecoder decoder = { .decode = decode, .read = read_field, .print = print };
+	static const LttDecoder bprint_decoder = { .decode = decode_bprint,
+						   .read = read_field,
+						   .print = print };
+	dat->n_types = dat->kernel->formats->len;
+	dat->types = ltt_trace_alloc(dat->trace, dat->n_types * sizeof(DatType));
+	for (uint32_t id = 0; id < dat->n_types; id++) {
+		const LttKernelFormat *format = ltt_kernel_events_find(dat->kernel, id);
+		if (!format)
+			continue;
+		LttEventType *type = ltt_event_type_new(dat->trace, format->system, format->name);
+		type->decoder = &decoder;
+		type->layout = (void *)format;
+		ltt_kernel_format_add_fields(format, type->fields, 0);
+		if (!dat->bprint && strcmp(format->system, "ftrace") == 0 &&
+		    strcmp(format->name, "bprint") == 0) {
+			ltt_field_add(dat->trace, type->fields,
+				      ltt_field_new(dat->trace, "text", LTT_KIND_STRING));
+			type->decoder = &bprint_decoder;
+			dat->bprint = type;
+		}
+		if (!ltt_trace_add_type(dat->trace, type, error))
+			return false;
+		dat->types[id] = (DatType){ type, format->pid_offset };
+	}
+	return true;
+}
