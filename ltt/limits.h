@@ -24,4 +24,12 @@
 #define LTT_MAX_RULE (256 << 10)	// bytes of one print rule
 #define LTT_MAX_RULE_DEPTH 256		// of expressions in it
 
+/* Perfetto. */
+#define LTT_MAX_INFLATION 1024		 // times its size, that all the compressed packets of a file may give
+#define LTT_MAX_PERFETTO_OPEN (1 << 30)	 // bytes of decoded bundles that overlap in time
+#define LTT_MAX_PERFETTO_FIELDS 256	 // of an event that the trace describes
+#define LTT_MAX_PERFETTO_SEQUENCES 65536 // whose state is kept
+#define LTT_MAX_PERFETTO_TRACKS (1 << 22)
+#define LTT_MAX_PERFETTO_READINGS (1 << 20) // of clocks, in all snapshots
+
 #endif

@@ -76,7 +76,7 @@ LTT_PROTO_INLINE bool ltt_proto_varint(LttProto *message, uint64_t *value)
 LTT_PROTO_INLINE bool ltt_proto_header(LttProto *message, uint32_t *tag, uint64_t *value)
 {
 	LttProto rest = *message;
-	uint64_t bits;
+	uint64_t bits = 0;
 	if (!ltt_proto_varint(&rest, &bits) || bits < LTT_PROTO_VARINT(1) || bits > UINT32_MAX)
 		return false;
 	*tag = (uint32_t)bits;

@@ -5,6 +5,7 @@
 extern const LttFormat ltt_format_ltt0, ltt_format_ltt2;
 extern const LttFormat ltt_format_perf;
 extern const LttFormat ltt_format_tracedat;
+extern const LttFormat ltt_format_perfetto;
 
 const LttFormat *const ltt_formats[] = {
 	// LTT 0.7 and 0.8
@@ -22,6 +23,7 @@ const LttFormat *const ltt_formats[] = {
 	// CTF searches a whole tree, so the other folders come first
 
 	// Perfetto has no magic number, so it comes last
+	&ltt_format_perfetto,
 
 	NULL,
 };

@@ -1,1 +1,33 @@
+ltt_libinside_la_SOURCES += \
+	ltt/formats/perfetto/bundle.c \
+	ltt/formats/perfetto/bundle.h \
+	ltt/formats/perfetto/clocks.c \
+	ltt/formats/perfetto/clocks.h \
+	ltt/formats/perfetto/fields.c \
+	ltt/formats/perfetto/ftrace-events.inc \
+	ltt/formats/perfetto/index.c \
+	ltt/formats/perfetto/index.h \
+	ltt/formats/perfetto/outline.c \
+	ltt/formats/perfetto/packet.c \
+	ltt/formats/perfetto/packet.h \
+	ltt/formats/perfetto/perfetto.c \
+	ltt/formats/perfetto/records.c \
+	ltt/formats/perfetto/records.h \
+	ltt/formats/perfetto/schema.h \
+	ltt/formats/perfetto/sequence.c \
+	ltt/formats/perfetto/sequence.h \
+	ltt/formats/perfetto/side-band.c \
+	ltt/formats/perfetto/side-band.h \
+	ltt/formats/perfetto/stream.c \
+	ltt/formats/perfetto/stream.h \
+	ltt/formats/perfetto/track-event.c \
+	ltt/formats/perfetto/tracks.c \
+	ltt/formats/perfetto/tracks.h \
+	ltt/formats/perfetto/types.c \
+	ltt/formats/perfetto/types.h \
+	ltt/formats/perfetto/walk.c \
+	ltt/formats/perfetto/walk.h \
+	ltt/formats/perfetto/wire.h
+EXTRA_DIST += ltt/formats/perfetto/make-ftrace-events
+
 check_PROGRAMS += tests/ltt/test-protobuf

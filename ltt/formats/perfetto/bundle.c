@@ -1,0 +1,461 @@
+#include "config.h"
+
+#include "bundle.h"
+
+enum {
+	SHORT_TEXT = 16, // a kernel's thread name
+	USUAL_PAYLOAD = 8 * sizeof(PerfettoSlot) + 2 * SHORT_TEXT,
+	LONGEST_COMPACT_NAME = 256, // each event has a copy of its name
+};
+
+struct PerfettoBundleReader {
+	PerfettoTypes *types;
+	GHashTable *described; // types by number, of this bundle
+	GArray *names;	       // of LttProto, for compact events
+	GString *message;
+
+	/* Of the bundle being read. */
+	LttProto bundle;
+	uint64_t position;
+	LttBatch *out;
+	int32_t cpu;
+	bool has_read_descriptors;
+	const char *fault;
+};
+
+/* The fast paths. They take the form that Perfetto's own writer gives, and leave any other to the general
+ * code. */
+
+/* A varint of up to 8 bytes, with no branch. A longer one sets the top bit of @overlong. */
+LTT_PROTO_INLINE const uint8_t *long_varint(const uint8_t *at, uint64_t *value, uint64_t *overlong)
+{
+	uint64_t bytes = ltt_load_u64(at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x8080808080808080;
+	bytes &= last_bytes ^ (last_bytes - 1);
+	*overlong |= bytes;
+	*value = ltt_proto_squeeze(bytes);
+	return at + __builtin_ctzll(last_bytes | UINT64_C(1) << 63) / 8 + 1;
+}
+
+/* Likewise for up to 4 bytes, which hold any thread id. */
+LTT_PROTO_INLINE const uint8_t *short_varint(const uint8_t *at, uint64_t *value, uint64_t *overlong)
+{
+	uint32_t bytes = ltt_load_u32(at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x80808080;
+	bytes &= last_bytes ^ (last_bytes - 1);
+	*overlong |= (uint64_t)bytes << 32;
+	bytes = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
+	*value = (bytes & 0x3fff) | (bytes & 0x3fff0000) >> 2;
+	return at + __builtin_ctz(last_bytes | 1U << 31) / 8 + 1;
+}
+
+static inline void set_slot(uint8_t *payload, size_t index, PerfettoSlot slot)
+{
+	memcpy(payload + index * sizeof slot, &slot, sizeof slot);
+}
+
+static inline PerfettoSlot text_slot(size_t at, size_t length)
+{
+	return (PerfettoSlot){ .text = { (uint32_t)at, (uint32_t)length } };
+}
+
+/*
+ * Fills the slots of a message whose fields, numbered from 1 and in order, are of @kinds: 's' a short text,
+ * 'i' a number, 'b' a number that is nearly always below 128. Returns the size of the payload, or 0.
+ */
+LTT_PROTO_INLINE size_t fill_usual_slots(uint8_t *payload, LttProto message, const char *kinds,
+					 size_t n_fields)
+{
+	const uint8_t *at = message.at;
+	size_t size = (n_fields + 1) * sizeof(PerfettoSlot);
+	uint64_t present = 0, overlong = 0;
+#pragma GCC unroll 8
+	for (size_t i = 1; i <= n_fields; i++) {
+		PerfettoSlot slot = { 0 };
+		char kind = kinds[i - 1];
+		if (G_LIKELY(*at == (kind == 's' ? LTT_PROTO_BYTES(i) : LTT_PROTO_VARINT(i)))) {
+			present |= 1U << i;
+			if (kind == 's') {
+				size_t length = at[1];
+				if (G_UNLIKELY(length > SHORT_TEXT))
+					return 0;
+				memcpy(payload + size, at + 2, SHORT_TEXT);
+				slot = text_slot(size, length);
+				size += length;
+				at += 2 + length;
+			} else if (kind == 'b' && G_LIKELY(at[1] < 0x80)) {
+				slot.number = at[1];
+				at += 2;
+			} else {
+				at = short_varint(at + 1, &slot.number, &overlong);
+			}
+		}
+		set_slot(payload, i, slot);
+	}
+	set_slot(payload, 0, (PerfettoSlot){ present });
+	return at == message.end && !(overlong >> 63) ? size : 0;
+}
+
+/* Classic events. */
+
+static bool check_type(PerfettoBundleReader *reader, const LttEventType *type)
+{
+	if (!type)
+		reader->fault = "more event types or fields than the limit";
+	return type;
+}
+
+/* The payload is the last @size bytes of the output. @source tells the event's position. */
+LTT_PROTO_INLINE LttEvent *add_event(const PerfettoBundleReader *reader, const LttEventType *type,
+				     uint64_t time, const uint8_t *source, size_t size)
+{
+	LttBatch *out = reader->out;
+	return ltt_batch_add(out, type, (int64_t)time, reader->cpu,
+			     reader->position + (uint64_t)(source - reader->bundle.at),
+			     out->bytes + out->size - size, (uint32_t)size);
+}
+
+static size_t copy_message(LttBatch *out, LttProto message)
+{
+	size_t size = ltt_proto_left(message);
+	memcpy(ltt_batch_extend(out, size), message.at, size);
+	return size;
+}
+
+static size_t copy_to_slots(LttBatch *out, const LttField *fields, LttProto message)
+{
+	size_t size = (fields->n_members + 1) * sizeof(PerfettoSlot);
+	uint8_t *payload = ltt_batch_extend(out, size + ltt_proto_left(message));
+	memcpy(payload + size, message.at, ltt_proto_left(message));
+	uint64_t present = 0;
+	for (uint32_t i = 1; i <= fields->n_members; i++) {
+		LttProtoField field = ltt_proto_find(message, perfetto_field_tag(fields->members[i - 1]));
+		present |= (uint64_t)(field.tag != 0) << i;
+		set_slot(payload, i,
+			 ltt_proto_has_bytes(field.tag)
+				 ? text_slot(size + (size_t)(field.bytes.at - message.at), field.value)
+				 : (PerfettoSlot){ field.value });
+	}
+	set_slot(payload, 0, (PerfettoSlot){ present });
+	return size + ltt_proto_left(message);
+}
+
+/* Turns the named values of a generic event into the numbered fields of a type, in reader->message. */
+static const LttEventType *read_generic(PerfettoBundleReader *reader, LttProto generic)
+{
+	perfetto_type_begin(reader->types, wire_text(""), wire_bytes(generic, GENERIC_NAME));
+	g_string_truncate(reader->message, 0);
+	uint32_t number = 0;
+	for (LttProto pair; wire_next(&generic, GENERIC_FIELD, &pair);) {
+		LttProto name = wire_text("");
+		PerfettoFieldKind kind = FIELD_INT64;
+		number++;
+		for (LttProtoField field; ltt_proto_next(&pair, &field);) {
+			if (field.tag == GENERIC_NAME) {
+				name = field.bytes;
+			} else if (field.tag == GENERIC_STRING) {
+				kind = FIELD_STRING;
+				wire_put_bytes(reader->message, LTT_PROTO_BYTES(number), field.bytes);
+			} else if (field.tag == GENERIC_INT || field.tag == GENERIC_UINT) {
+				kind = field.tag == GENERIC_INT ? FIELD_INT64 : FIELD_UINT64;
+				wire_put_number(reader->message, LTT_PROTO_VARINT(number), field.value);
+			}
+		}
+		if (!ltt_proto_is_done(pair) || number > LTT_MAX_PERFETTO_FIELDS)
+			return NULL;
+		perfetto_type_add_field(reader->types, number, kind, name);
+	}
+	const LttEventType *type = perfetto_type_end(reader->types);
+	return check_type(reader, type) ? type : NULL;
+}
+
+static bool read_descriptor(PerfettoBundleReader *reader, LttProto descriptor)
+{
+	// By protobuf's FieldDescriptorProto.Type.
+	static const char kinds[] = {
+		[1] = FIELD_DOUBLE, [3] = FIELD_INT64,	[4] = FIELD_UINT64, [5] = FIELD_INT32,
+		[8] = FIELD_UINT32, [9] = FIELD_STRING, [12] = FIELD_BYTES, [13] = FIELD_UINT32
+	};
+	LttProto message = wire_bytes(descriptor, DESCRIPTOR_MESSAGE);
+	perfetto_type_begin(reader->types, wire_bytes(descriptor, DESCRIPTOR_GROUP),
+			    wire_bytes(message, DESCRIBED_NAME));
+	unsigned n_fields = 0;
+	for (LttProto field; wire_next(&message, DESCRIBED_FIELD, &field);) {
+		uint64_t number = wire_number(field, DESCRIBED_NUMBER),
+			 type = wire_number(field, DESCRIBED_TYPE);
+		if (!ltt_proto_is_valid(field) || ++n_fields > LTT_MAX_PERFETTO_FIELDS)
+			return false;
+		if (number > 0 && number <= UINT32_MAX >> 3 && type < sizeof kinds && kinds[type])
+			perfetto_type_add_field(reader->types, (uint32_t)number,
+						(PerfettoFieldKind)kinds[type],
+						wire_bytes(field, DESCRIBED_NAME));
+	}
+	if (!ltt_proto_is_done(message) || !ltt_proto_is_valid(descriptor))
+		return false;
+	const LttEventType *type = perfetto_type_end(reader->types);
+	g_hash_table_insert(reader->described, GUINT_TO_POINTER(wire_number(descriptor, DESCRIPTOR_NUMBER)),
+			    (void *)type);
+	return check_type(reader, type);
+}
+
+/* The descriptors follow the events that use them. */
+static bool read_descriptors(PerfettoBundleReader *reader)
+{
+	reader->has_read_descriptors = true;
+	g_hash_table_remove_all(reader->described);
+	LttProto rest = reader->bundle;
+	for (LttProto descriptor; wire_next(&rest, BUNDLE_DESCRIPTOR, &descriptor);)
+		if (!read_descriptor(reader, descriptor))
+			return false;
+	return true;
+}
+
+static const LttEventType *find_type(PerfettoBundleReader *reader, uint32_t number)
+{
+	const LttEventType *type = NULL;
+	if (number >= EVENT_FIRST_DESCRIBED) {
+		if (!reader->has_read_descriptors && !read_descriptors(reader))
+			return NULL;
+		type = g_hash_table_lookup(reader->described, GUINT_TO_POINTER(number));
+	}
+	type = type ? type : perfetto_type_of_number(reader->types, number);
+	return check_type(reader, type) ? type : NULL;
+}
+
+static bool read_any_event(PerfettoBundleReader *reader, LttProto event)
+{
+	const uint8_t *source = event.at;
+	uint64_t time = 0, pid = 0;
+	LttProtoField payload = { .bytes = { source, source } };
+	for (LttProtoField field; ltt_proto_next(&event, &field);) {
+		if (field.tag == FTRACE_TIME)
+			time = field.value;
+		else if (field.tag == FTRACE_PID)
+			pid = field.value;
+		else if (ltt_proto_has_bytes(field.tag))
+			payload = field;
+	}
+	if (!ltt_proto_is_done(event) || !ltt_proto_is_valid(payload.bytes))
+		return false;
+	uint32_t number = payload.tag >> 3;
+	bool is_generic = number == EVENT_GENERIC;
+	const LttEventType *type =
+		is_generic ? read_generic(reader, payload.bytes) : find_type(reader, number);
+	if (!type)
+		return false;
+	size_t size =
+		perfetto_has_slots(number)
+			? copy_to_slots(reader->out, type->fields, payload.bytes)
+			: copy_message(reader->out, is_generic ? wire_of(reader->message) : payload.bytes);
+	add_event(reader, type, time, source, size)->tid = (int32_t)pid;
+	return true;
+}
+
+/* A switch or wake-up as time, pid and payload. It may load past the event, and checks where it ended up. */
+LTT_PROTO_INLINE bool read_usual_event(PerfettoBundleReader *reader, LttProto event)
+{
+	uint64_t time, pid, overlong = 0;
+	const uint8_t *at = long_varint(event.at + 1, &time, &overlong);
+	if (*event.at != FTRACE_TIME || *at != FTRACE_PID)
+		return false;
+	at = short_varint(at + 1, &pid, &overlong);
+	bool is_switch = *at == LTT_PROTO_BYTES(EVENT_SWITCH);
+	uint32_t tag = is_switch ? *at : (uint32_t)(at[0] - 0x80 + (at[1] << 7));
+	if (!is_switch &&
+	    (at[1] != 1 || (tag != LTT_PROTO_BYTES(EVENT_WAKING) && tag != LTT_PROTO_BYTES(EVENT_WAKEUP))))
+		return false;
+	size_t length;
+	at = wire_short_length(at + (is_switch ? 1 : 2), &length);
+	const LttEventType *type = reader->types->by_number[tag >> 3];
+	if (!at || at + length != event.end || overlong >> 63 || !type)
+		return false;
+	LttBatch *out = reader->out;
+	uint8_t *payload = ltt_batch_extend(out, USUAL_PAYLOAD);
+	LttProto message = { at, event.end };
+	size_t size = is_switch ? fill_usual_slots(payload, message, "sibisib", 7)
+				: fill_usual_slots(payload, message, "sibbb", 5);
+	out->size -= USUAL_PAYLOAD - size;
+	if (size > 0)
+		add_event(reader, type, time, event.at, size)->tid = (int32_t)pid;
+	return size > 0;
+}
+
+/* Compact events. */
+
+typedef struct {
+	PerfettoMade type;
+	uint32_t time, name;
+	uint32_t n_fields, n_required;
+	uint32_t fields[5]; // the column of each field of the type
+} CompactList;
+
+static const CompactList compact_lists[] = {
+	{ MADE_COMPACT_SWITCH,
+	  COMPACT_SWITCH_TIME,
+	  COMPACT_NEXT_COMM,
+	  4,
+	  4,
+	  { COMPACT_PREV_STATE, COMPACT_NEXT_COMM, COMPACT_NEXT_PID, COMPACT_NEXT_PRIO } },
+	{ MADE_COMPACT_WAKING,
+	  COMPACT_WAKING_TIME,
+	  COMPACT_WAKING_COMM,
+	  5,
+	  4,
+	  { COMPACT_WAKING_COMM, COMPACT_WAKING_PID, COMPACT_WAKING_PRIO, COMPACT_TARGET_CPU,
+	    COMPACT_COMMON_FLAGS } },
+};
+
+/* Returns the size of the payload, or 0 if a column is too short or a name is not in the table. */
+static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList *list, WireNumbers *columns)
+{
+	size_t size = (list->n_fields + 1) * sizeof(PerfettoSlot), room = size + LONGEST_COMPACT_NAME;
+	uint8_t *payload = ltt_batch_extend(reader->out, room);
+	uint64_t present = 0;
+	for (uint32_t i = 0; i < list->n_fields; i++) {
+		PerfettoSlot slot;
+		if (wire_next_number(&columns[list->fields[i]], &slot.number))
+			present |= 2U << i;
+		else if (i < list->n_required)
+			return 0;
+		else
+			slot.number = 0;
+		if (list->fields[i] == list->name) {
+			if (slot.number >= reader->names->len)
+				return 0;
+			LttProto name = g_array_index(reader->names, LttProto, slot.number);
+			slot = text_slot(size, MIN(ltt_proto_left(name), LONGEST_COMPACT_NAME));
+			memcpy(payload + size, name.at, MAX(slot.text.length, SHORT_TEXT));
+			size += slot.text.length;
+		}
+		set_slot(payload, i + 1, slot);
+	}
+	set_slot(payload, 0, (PerfettoSlot){ present });
+	reader->out->size -= room - size;
+	return size;
+}
+
+static bool read_compact_list(PerfettoBundleReader *reader, const CompactList *list, WireNumbers *columns)
+{
+	WireNumbers *deltas = &columns[list->time];
+	uint64_t time = 0, delta;
+	while (wire_next_number(deltas, &delta)) {
+		const LttEventType *type = perfetto_type_made(reader->types, list->type);
+		size_t size = check_type(reader, type) ? fill_compact_slots(reader, list, columns) : 0;
+		if (size == 0)
+			return false;
+		time += delta;
+		const uint8_t *after_time =
+			ltt_proto_is_done(deltas->packed) ? deltas->message.at : deltas->packed.at;
+		add_event(reader, type, time, after_time - 1, size);
+	}
+	return ltt_proto_is_done(deltas->packed);
+}
+
+static bool read_compact(PerfettoBundleReader *reader, LttProto compact)
+{
+	WireNumbers columns[COMPACT_COLUMNS] = { 0 };
+	g_array_set_size(reader->names, 0);
+	const uint8_t *start = compact.at;
+	for (LttProtoField field; ltt_proto_next(&compact, &field); start = compact.at) {
+		uint32_t number = field.tag >> 3;
+		if (field.tag == LTT_PROTO_BYTES(COMPACT_NAMES)) {
+			g_array_append_val(reader->names, field.bytes);
+		} else if (number < COMPACT_COLUMNS) {
+			WireNumbers *column = &columns[number];
+			column->message = (LttProto){ column->tag ? column->message.at : start, compact.at };
+			column->tag = LTT_PROTO_VARINT(number);
+		}
+	}
+	return ltt_proto_is_done(compact) && read_compact_list(reader, &compact_lists[0], columns) &&
+	       read_compact_list(reader, &compact_lists[1], columns);
+}
+
+/* The bundle. */
+
+/* Moves @bundle past the events that it begins with. */
+static bool read_events(PerfettoBundleReader *reader, LttProto *bundle)
+{
+	LttProto rest = *bundle;
+	while (rest.at != rest.end && *rest.at == BUNDLE_EVENT) {
+		size_t length;
+		const uint8_t *at = wire_short_length(rest.at + 1, &length);
+		if (!at || at + length > rest.end)
+			break;
+		LttProto event = ltt_proto(at, length);
+		if (!read_usual_event(reader, event) && !read_any_event(reader, event))
+			return false;
+		rest.at = event.end;
+	}
+	*bundle = rest;
+	return true;
+}
+
+static bool read_fields(PerfettoBundleReader *reader, bool *follows_loss)
+{
+	LttProto rest = reader->bundle;
+	LttProtoField field;
+	bool ok = true;
+	while (ok && (ok = read_events(reader, &rest)) && ltt_proto_next(&rest, &field)) {
+		if (field.tag == BUNDLE_EVENT)
+			ok = read_any_event(reader, field.bytes);
+		else if (field.tag == BUNDLE_COMPACT)
+			ok = read_compact(reader, field.bytes);
+		else if (field.tag == BUNDLE_CPU)
+			reader->cpu = (int32_t)field.value;
+		else if (field.tag == BUNDLE_LOST_EVENTS || field.tag == BUNDLE_ERROR)
+			*follows_loss |= field.value != 0;
+	}
+	return ok && ltt_proto_is_done(rest) && (uint32_t)reader->cpu < LTT_MAX_CPUS;
+}
+
+/* Puts the loss before the events from @first on. */
+static void add_loss(const PerfettoBundleReader *reader, uint32_t first)
+{
+	LttBatch *out = reader->out;
+	int64_t time = first < out->n_events ? INT64_MAX : LTT_NO_TIME;
+	for (uint32_t i = first; i < out->n_events; i++)
+		time = MIN(time, out->events[i].time);
+	LttEvent loss = *add_event(reader, NULL, (uint64_t)time, reader->bundle.at, 0);
+	memmove(&out->events[first + 1], &out->events[first], (out->n_events - first - 1) * sizeof loss);
+	out->events[first] = loss;
+}
+
+const char *perfetto_bundle_read(PerfettoBundleReader *reader, LttProto bundle, uint64_t position,
+				 LttBatch *out)
+{
+	reader->bundle = bundle;
+	reader->position = position;
+	reader->out = out;
+	reader->cpu = 0;
+	reader->has_read_descriptors = false;
+	reader->fault = "invalid packet";
+	uint32_t first = out->n_events;
+	bool follows_loss = false;
+	if (!read_fields(reader, &follows_loss)) {
+		out->n_events = first;
+		return reader->fault;
+	}
+	if (first < out->n_events &&
+	    out->events[first].cpu != reader->cpu) // writers of 2018 put the CPU last
+		for (uint32_t i = first; i < out->n_events; i++)
+			out->events[i].cpu = reader->cpu;
+	if (follows_loss)
+		add_loss(reader, first);
+	return NULL;
+}
+
+static void reader_clear(void *data)
+{
+	PerfettoBundleReader *reader = data;
+	g_hash_table_unref(reader->described);
+	g_array_unref(reader->names);
+	g_string_free(reader->message, true);
+}
+
+PerfettoBundleReader *perfetto_bundle_reader_new(PerfettoTypes *types)
+{
+	PerfettoBundleReader *reader = ltt_trace_alloc(types->trace, sizeof *reader);
+	reader->types = types;
+	reader->described = g_hash_table_new(NULL, NULL);
+	reader->names = g_array_new(false, false, sizeof(LttProto));
+	reader->message = g_string_new(NULL);
+	return ltt_trace_own(types->trace, reader, reader_clear);
+}

@@ -1,0 +1,164 @@
+/* Decoding the fields of an event, from a message or from slots. */
+#include "config.h"
+
+#include "types.h"
+
+static void set_number(LttValue *value, uint64_t bits)
+{
+	const LttField *field = value->field;
+	value->u = field->bits == 64 ? bits : field->is_signed ? (uint64_t)(int32_t)bits : (uint32_t)bits;
+}
+
+static void set_scalar(LttValue *value, const LttProtoField *wire)
+{
+	if (value->field->kind == LTT_KIND_STRING) {
+		value->text = (const char *)wire->bytes.at;
+		value->length = (uint32_t)wire->value;
+	} else {
+		set_number(value, wire->value);
+	}
+}
+
+static bool add_scalar(LttValues *values, const LttField *field, const LttProtoField *wire)
+{
+	LttValue *value = ltt_values_add(values, field);
+	if (value)
+		set_scalar(value, wire);
+	return value;
+}
+
+static bool add_members(LttValues *values, const LttField *parent, LttProto message);
+
+static bool add_elements(LttValues *values, const LttField *sequence, LttProto message)
+{
+	const LttField *element = sequence->members[0];
+	uint32_t tag = perfetto_field_tag(sequence);
+	LttProtoField wire = { 0 };
+	bool ok = true;
+	if (element->kind == LTT_KIND_STRUCT) {
+		while (ok && wire_next(&message, tag, &wire.bytes))
+			ok = add_members(values, element, wire.bytes);
+	} else if (element->bits == 8) {
+		for (LttProto bytes = wire_bytes(message, tag); ok && bytes.at != bytes.end; bytes.at++)
+			ok = add_scalar(values, element, &(LttProtoField){ .value = *bytes.at });
+	} else {
+		WireNumbers numbers = { .message = message, .tag = tag };
+		while (ok && wire_next_number(&numbers, &wire.value))
+			ok = add_scalar(values, element, &wire);
+		ok = ok && ltt_proto_is_done(numbers.packed);
+	}
+	return ok;
+}
+
+static uint32_t count_parts(const LttValues *values, uint32_t whole)
+{
+	uint32_t n = 0;
+	for (uint32_t i = whole + 1; i < values->length; i += values->at[i].extent)
+		n++;
+	return n;
+}
+
+static bool add_sequence(LttValues *values, const LttField *sequence, LttProto message)
+{
+	uint32_t index = values->length;
+	if (!ltt_values_add(values, sequence) || !add_elements(values, sequence, message))
+		return false;
+	ltt_values_close(values, index, count_parts(values, index));
+	if (values->at[index].length == 0) // as absent as any other field that is not on the wire
+		values->length = index;
+	return true;
+}
+
+/* Searches the message for each member, so it takes any order, and skips what it does not know. */
+static bool add_in_any_order(LttValues *values, const LttField *parent, LttProto message)
+{
+	bool ok = true;
+	for (uint32_t i = 0; ok && i < parent->n_members; i++) {
+		const LttField *member = parent->members[i];
+		if (member->kind == LTT_KIND_VARIANT) {
+			ok = add_members(values, member, message);
+		} else if (member->kind == LTT_KIND_SEQUENCE) {
+			ok = add_sequence(values, member, message);
+		} else {
+			LttProtoField wire = ltt_proto_find(message, perfetto_field_tag(member));
+			ok = wire.tag == 0 || add_scalar(values, member, &wire);
+		}
+	}
+	return ok;
+}
+
+static bool add_members(LttValues *values, const LttField *parent, LttProto message)
+{
+	uint32_t index = values->length;
+	if (!ltt_values_add(values, parent) || !add_in_any_order(values, parent, message))
+		return false;
+	ltt_values_close(values, index, count_parts(values, index));
+	return true;
+}
+
+/* The usual message has only scalars, in the order of the members. */
+static bool add_in_order(LttValues *values, const LttField *parent, LttProto message)
+{
+	uint32_t i = 0;
+	for (LttProtoField wire; ltt_proto_next(&message, &wire); i++) {
+		while (i < parent->n_members && perfetto_field_tag(parent->members[i]) != wire.tag)
+			i++;
+		if (i == parent->n_members || parent->members[i]->kind > LTT_KIND_STRING ||
+		    !add_scalar(values, parent->members[i], &wire))
+			return false;
+	}
+	return true;
+}
+
+static bool decode_message(const LttEvent *event, const LttField *scope, LttValues *values)
+{
+	LttProto message = ltt_proto(event->data, event->size);
+	uint32_t start = values->length;
+	if (add_in_order(values, scope, message))
+		return true;
+	values->length = start;
+	return add_in_any_order(values, scope, message);
+}
+
+static bool read_from_message(const LttEvent *event, const LttField *field, LttValue *value)
+{
+	const LttField *scope = field->layout->scope;
+	bool is_outermost = field->index - 1 < scope->n_members && scope->members[field->index - 1] == field;
+	if (field->kind > LTT_KIND_STRING || !is_outermost)
+		return false;
+	LttProtoField wire = ltt_proto_find(ltt_proto(event->data, event->size), perfetto_field_tag(field));
+	set_scalar(value, &wire);
+	return wire.tag != 0;
+}
+
+const LttDecoder perfetto_message_decoder = { decode_message, read_from_message };
+
+/* Such a type is flat, so the index of a field is that of its slot. */
+static bool read_slot(const LttEvent *event, const LttField *field, LttValue *value)
+{
+	if (!(ltt_load_u64(event->data, false) >> field->index & 1))
+		return false;
+	PerfettoSlot slot;
+	memcpy(&slot, event->data + field->index * sizeof slot, sizeof slot);
+	if (field->kind == LTT_KIND_STRING) {
+		value->text = (const char *)event->data + slot.text.at;
+		value->length = slot.text.length;
+	} else {
+		set_number(value, slot.number);
+	}
+	return true;
+}
+
+static bool decode_slots(const LttEvent *event, const LttField *scope, LttValues *values)
+{
+	for (uint32_t i = 0; i < scope->n_members; i++) {
+		LttValue *value = ltt_values_add(values, scope->members[i]);
+		if (!value)
+			return false;
+		if (!read_slot(event, value->field, value))
+			values->length--;
+	}
+	return true;
+}
+
+const LttDecoder perfetto_slot_decoder = { decode_slots, read_slot };

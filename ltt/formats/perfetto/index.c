@@ -1,0 +1,239 @@
+#include "config.h"
+
+#include "index.h"
+
+#include "bundle.h"
+
+enum { SHORTEST_STRETCH = 16 << 10, STRETCHES_IN_A_FILE = 1 << 17, MOST_READINGS = 64 };
+
+typedef struct {
+	PerfettoIndex *index;
+	size_t stretch_size;
+	PerfettoPlace previous; // the last valid packet
+	uint64_t unbroken_from; // no damage lies between this offset and it
+	GHashTable *sequences;	// those that were met
+	PerfettoOutline first_bundle;
+	uint64_t last_pair;
+	uint32_t primary_clock, n_cpus;
+	bool has_bundles, has_other_machines;
+} Pass;
+
+/* A stretch holds nothing but valid packets, so that damage is met and reported once. */
+static PerfettoStretch *extend_stretches(const Pass *pass, GArray *stretches, const PerfettoPlace *place)
+{
+	PerfettoStretch *last =
+		stretches->len > 0 ? &g_array_index(stretches, PerfettoStretch, stretches->len - 1) : NULL;
+	if (last && last->place.wrapper == place->wrapper && last->place.offset >= pass->unbroken_from &&
+	    place->offset - last->place.offset < pass->stretch_size) {
+		last->place.size = (uint32_t)(place->offset - last->place.offset) + place->size;
+		return last;
+	}
+	PerfettoStretch stretch = { *place, INT64_MAX, INT64_MIN, stretches->len, false };
+	g_array_append_val(stretches, stretch);
+	return &g_array_index(stretches, PerfettoStretch, stretch.rank);
+}
+
+static uint32_t clock_of_ftrace(uint32_t ftrace_clock)
+{
+	return ftrace_clock == FTRACE_BOOT	 ? PERFETTO_BOOTTIME
+	       : ftrace_clock == FTRACE_MONO_RAW ? PERFETTO_MONOTONIC_RAW
+						 : PERFETTO_FTRACE_CLOCK;
+}
+
+static bool note_bundle(Pass *pass, LttProto bundle, const PerfettoPlace *place)
+{
+	PerfettoOutline outline;
+	if (!perfetto_bundle_outline(bundle, &outline))
+		return false;
+	pass->n_cpus = MAX(pass->n_cpus, outline.cpu + 1);
+	if (outline.clock != FTRACE_BOOT && outline.boot_time != 0 && outline.boot_time != pass->last_pair) {
+		PerfettoReading pair[] = { { clock_of_ftrace(outline.clock), false, outline.ftrace_time, 1 },
+					   { PERFETTO_BOOTTIME, false, outline.boot_time, 1 } };
+		perfetto_clocks_add(pass->index->clocks, pair, G_N_ELEMENTS(pair));
+		pass->last_pair = outline.boot_time;
+	}
+	if (!pass->has_bundles && outline.earliest <= outline.latest) {
+		pass->first_bundle = outline;
+		pass->has_bundles = true;
+	}
+	PerfettoStretch *stretch = extend_stretches(pass, pass->index->stretches, place);
+	stretch->earliest = MIN(stretch->earliest, outline.earliest);
+	stretch->latest = MAX(stretch->latest, outline.latest);
+	return true;
+}
+
+static void note_snapshot(Pass *pass, LttProto snapshot)
+{
+	uint32_t primary = (uint32_t)wire_number(snapshot, SNAPSHOT_PRIMARY);
+	if (pass->primary_clock == 0 && !perfetto_clock_is_scoped(primary))
+		pass->primary_clock = primary;
+	PerfettoReading readings[MOST_READINGS];
+	size_t n = 0;
+	while (n < MOST_READINGS && perfetto_next_reading(&snapshot, &readings[n]))
+		n += readings[n].clock != PERFETTO_FTRACE_CLOCK;
+	perfetto_clocks_add(pass->index->clocks, readings, n);
+}
+
+static void note_stats(GArray *losses, LttProto stats)
+{
+	uint64_t phase = wire_number(stats, STATS_PHASE);
+	for (LttProto counts; wire_next(&stats, STATS_OF_CPU, &counts);) {
+		uint64_t cpu = wire_number(counts, STATS_CPU);
+		if (cpu >= LTT_MAX_CPUS)
+			continue;
+		if (cpu >= losses->len)
+			g_array_set_size(losses, (guint)cpu + 1);
+		PerfettoLoss *loss = &g_array_index(losses, PerfettoLoss, cpu);
+		uint64_t lost = wire_number(counts, STATS_OVERRUN) +
+				wire_number(counts, STATS_COMMIT_OVERRUN) +
+				wire_number(counts, STATS_DROPPED);
+		if (phase == PHASE_END) {
+			loss->at_end = lost;
+		} else if (phase == PHASE_START && !loss->has_start) {
+			loss->at_start = lost;
+			loss->has_start = true;
+		}
+	}
+}
+
+/* The first value counts: the trace keeps every text that it is given. */
+static void set_text(LttTrace *trace, const char *property, LttProto text)
+{
+	if (!ltt_proto_is_done(text) && !ltt_trace_property(trace, property))
+		ltt_trace_set_property(trace, property, "%.*s", (int)ltt_proto_left(text), text.at);
+}
+
+static void note_system(Pass *pass, LttProto system)
+{
+	LttTrace *trace = pass->index->trace;
+	LttProto utsname = wire_bytes(system, SYSTEM_UTSNAME);
+	set_text(trace, "tracer", wire_bytes(system, SYSTEM_SERVICE_VERSION));
+	set_text(trace, "arch", wire_bytes(utsname, UTSNAME_MACHINE));
+	set_text(trace, "kernel", wire_bytes(utsname, UTSNAME_RELEASE));
+	set_text(trace, "android_build", wire_bytes(system, SYSTEM_ANDROID_BUILD));
+	uint64_t n_cpus = wire_number(system, SYSTEM_CPUS);
+	if (n_cpus <= LTT_MAX_CPUS)
+		pass->n_cpus = MAX(pass->n_cpus, (uint32_t)n_cpus);
+}
+
+static void note_other(Pass *pass, const PerfettoPacket *packet, const PerfettoPlace *place)
+{
+	PerfettoIndex *index = pass->index;
+	if (packet->kind == PACKET_SNAPSHOT)
+		note_snapshot(pass, packet->payload);
+	else if (packet->kind == PACKET_FTRACE_STATS)
+		note_stats(index->losses, packet->payload);
+	else if (packet->kind == PACKET_SYSTEM_INFO)
+		note_system(pass, packet->payload);
+	else
+		index->has_side_band |= packet->kind != 0;
+	if (packet->kind == PACKET_TRACK)
+		perfetto_tracks_add(index->tracks, packet->payload);
+	extend_stretches(pass, index->others, place);
+}
+
+/* The service marks the first packet of a sequence as following a drop, too. */
+static void note_sequence(Pass *pass, const PerfettoPacket *packet)
+{
+	void *sequence = GUINT_TO_POINTER(packet->sequence);
+	if (g_hash_table_contains(pass->sequences, sequence))
+		pass->index->has_dropped_packets |= packet->follows_drop;
+	else if (g_hash_table_size(pass->sequences) < LTT_MAX_PERFETTO_SEQUENCES)
+		g_hash_table_add(pass->sequences, sequence);
+}
+
+static bool note_packet(void *data, const PerfettoPacket *packet, const PerfettoPlace *place)
+{
+	Pass *pass = data;
+	if (packet->machine != 0) { // its CPUs and threads would be taken for those of the host
+		if (!pass->has_other_machines)
+			ltt_trace_notice(pass->index->trace, LTT_NOTICE_DAMAGE, pass->index->file->path,
+					 "offset %" PRIu64 ": the packets of other machines are left out",
+					 perfetto_shown_offset(place, 0));
+		pass->has_other_machines = true;
+		return true;
+	}
+	if (place->wrapper != pass->previous.wrapper ||
+	    place->offset != pass->previous.offset + pass->previous.size)
+		pass->unbroken_from = place->offset;
+	if (packet->kind != PACKET_BUNDLE)
+		note_other(pass, packet, place);
+	else if (!note_bundle(pass, packet->payload, place))
+		return false;
+	note_sequence(pass, packet);
+	pass->previous = *place;
+	return true;
+}
+
+static const char *clock_name(uint32_t clock, uint32_t ftrace_clock)
+{
+	static const char *const names[] = { [1] = "realtime",	 "realtime_coarse", "monotonic",
+					     "monotonic_coarse", "monotonic_raw",   "boot" };
+	if (clock != PERFETTO_FTRACE_CLOCK)
+		return clock < G_N_ELEMENTS(names) ? names[clock] : "unknown";
+	return ftrace_clock == FTRACE_GLOBAL ? "global" : ftrace_clock == FTRACE_LOCAL ? "local" : "unknown";
+}
+
+/* A time of 0 lies before every snapshot, so the earliest is used. */
+static void set_offset(const PerfettoIndex *index, const char *property, uint32_t clock)
+{
+	uint64_t zero = 0;
+	if (perfetto_clocks_convert(index->clocks, clock, &zero))
+		ltt_trace_set_property(index->trace, property, "%" PRId64, (int64_t)-zero);
+}
+
+static void finish(const Pass *pass)
+{
+	PerfettoIndex *index = pass->index;
+	uint32_t clock = pass->has_bundles     ? clock_of_ftrace(pass->first_bundle.clock)
+			 : pass->primary_clock ? pass->primary_clock
+					       : PERFETTO_BOOTTIME;
+	perfetto_clocks_aim(index->clocks, clock);
+	set_text(index->trace, "tracer", wire_text("Perfetto"));
+	if (pass->n_cpus > 0)
+		ltt_trace_set_property(index->trace, "cpus", "%" PRIu32, pass->n_cpus);
+	set_text(index->trace, "clock", wire_text(clock_name(clock, pass->first_bundle.clock)));
+	set_offset(index, "to_monotonic_ns", PERFETTO_MONOTONIC);
+	set_offset(index, "to_realtime_ns", PERFETTO_REALTIME);
+}
+
+static void index_clear(void *data)
+{
+	PerfettoIndex *index = data;
+	g_array_unref(index->stretches);
+	g_array_unref(index->others);
+	g_array_unref(index->losses);
+	perfetto_clocks_free(index->clocks);
+	perfetto_tracks_free(index->tracks);
+}
+
+PerfettoIndex *perfetto_index_new(LttTrace *trace, const LttFile *file, GError **error)
+{
+	PerfettoIndex *index = ltt_trace_alloc(trace, sizeof *index);
+	*index = (PerfettoIndex){ .trace = trace,
+				  .file = file,
+				  .stretches = g_array_new(false, false, sizeof(PerfettoStretch)),
+				  .others = g_array_new(false, false, sizeof(PerfettoStretch)),
+				  .losses = g_array_new(false, true, sizeof(PerfettoLoss)),
+				  .clocks = perfetto_clocks_new(),
+				  .tracks = perfetto_tracks_new() };
+	ltt_trace_own(trace, index, index_clear);
+	g_autoptr(GHashTable) sequences = g_hash_table_new(NULL, NULL);
+	Pass pass = { .index = index,
+		      .stretch_size =
+			      CLAMP(file->size / STRETCHES_IN_A_FILE, SHORTEST_STRETCH, LTT_MAX_RECORD),
+		      .sequences = sequences };
+	if (!perfetto_walk(trace, file, note_packet, &pass, error))
+		return NULL;
+	finish(&pass);
+	return index;
+}
+
+LttProto perfetto_stretch_read(const PerfettoStretch *stretch, GString *buffer, GError **error)
+{
+	const PerfettoPlace *place = &stretch->place;
+	g_string_set_size(buffer, place->size + PERFETTO_BUNDLE_SLACK);
+	memset(buffer->str + place->size, 0, PERFETTO_BUNDLE_SLACK);
+	bool ok = ltt_file_read(place->file, place->offset, buffer->str, place->size, error);
+	return ltt_proto(buffer->str, ok ? place->size : 0);
+}

@@ -1,0 +1,31 @@
+/* Track descriptors. They hold for the whole trace, wherever in it they lie. */
+#ifndef PERFETTO_TRACKS_H
+#define PERFETTO_TRACKS_H
+
+#include "schema.h"
+#include "wire.h"
+
+typedef struct {
+	uint64_t uuid, parent;
+	char *name, *unit; // or NULL
+	int32_t tid, pid;  // of the thread or process whose own track it is, or LTT_UNKNOWN
+	uint64_t multiplier;
+	bool is_incremental;
+} PerfettoTrack;
+
+typedef struct PerfettoTracks PerfettoTracks;
+
+PerfettoTracks *perfetto_tracks_new(void);
+void perfetto_tracks_free(PerfettoTracks *tracks);
+
+/** A later descriptor of a track adds to the earlier ones. */
+void perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor);
+
+/** Returns: (transfer none) (nullable) */
+const PerfettoTrack *perfetto_tracks_find(const PerfettoTracks *tracks, uint64_t uuid);
+
+/** Returns: (transfer none) (nullable): @track or its nearest ancestor that is a thread's or a process's own.
+ */
+const PerfettoTrack *perfetto_tracks_owner(const PerfettoTracks *tracks, const PerfettoTrack *track);
+
+#endif
