@@ -152,6 +152,7 @@ void ltt_blocks_describe_trace(const LttBlocks *blocks, uint64_t count, uint64_t
 		ltt_trace_set_property(
 			trace, "to_realtime_ns", "%" PRId64,
 			(int64_t)(wall_clock - (uint64_t)ltt_cycle_clock_time(&blocks->clock, count)));
+	ltt_trace_set_cycle_clock(trace, &blocks->clock);
 }
 
 /* Damage. */

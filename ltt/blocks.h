@@ -36,12 +36,6 @@ typedef struct {
 	bool (*parse_header)(const uint8_t *header, LttBlock *block, GError **error);
 } LttBlockFormat;
 
-/** Counts of cycles to nanoseconds. Time is rounded once at the origin, and once more from there. */
-typedef struct {
-	LttRatio rate;
-	uint64_t origin_count, origin_ns;
-} LttCycleClock;
-
 /** A format's stream begins with this. */
 struct LttBlocks {
 	/* ltt_blocks_open() sets these. */
@@ -97,14 +91,6 @@ static inline bool ltt_is_word_size(uint64_t size)
 
 /* For steps. Offsets are those of the file; as blocks begin at multiples of 8, they align as the tracer's do.
  */
-
-static inline int64_t ltt_cycle_clock_time(const LttCycleClock *clock, uint64_t count)
-{
-	if (G_UNLIKELY(count < clock->origin_count))
-		return (int64_t)(clock->origin_ns -
-				 ltt_ratio_apply(&clock->rate, clock->origin_count - count));
-	return (int64_t)(clock->origin_ns + ltt_ratio_apply(&clock->rate, count - clock->origin_count));
-}
 
 static inline const uint8_t *ltt_batch_at(const LttBatch *batch, uint64_t offset)
 {

@@ -2,6 +2,7 @@
 #ifndef LTT_CLOCK_H
 #define LTT_CLOCK_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -33,6 +34,20 @@ static inline uint64_t ltt_ratio_apply(const LttRatio *ratio, uint64_t count)
 	uint64_t estimate = (uint64_t)(((LttUint128)count * ratio->fraction) >> 64);
 	uint64_t left_over = count * ratio->remainder - estimate * ratio->denominator;
 	return count * ratio->whole + estimate + (left_over >= ratio->denominator);
+}
+
+/** Counts of cycles to nanoseconds. Time is rounded once at the origin, and once more from there. */
+typedef struct {
+	LttRatio rate;
+	uint64_t origin_count, origin_ns;
+} LttCycleClock;
+
+static inline int64_t ltt_cycle_clock_time(const LttCycleClock *clock, uint64_t count)
+{
+	if (G_UNLIKELY(count < clock->origin_count))
+		return (int64_t)(clock->origin_ns -
+				 ltt_ratio_apply(&clock->rate, clock->origin_count - count));
+	return (int64_t)(clock->origin_ns + ltt_ratio_apply(&clock->rate, count - clock->origin_count));
 }
 
 /** Puts @bits in the place of the adjacent bits @mask of @count. If they are less than those, they have

@@ -55,6 +55,8 @@ LttFile *ltt_trace_open_file(LttTrace *trace, const char *path, GError **error);
 
 void ltt_trace_set_property(LttTrace *trace, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/** Says that times come from a cycle counter. @clock must live as long as the trace. */
+void ltt_trace_set_cycle_clock(LttTrace *trace, const LttCycleClock *clock);
 /** During open. Returns: (transfer none): the image of @path, empty at first. It owns its symbols. */
 LttImage *ltt_trace_describe_image(LttTrace *trace, const char *path);
 

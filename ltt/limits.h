@@ -13,6 +13,8 @@
 #define LTT_MAX_INFLATED (256 << 20)	// bytes that one compressed piece may give
 #define LTT_MAX_FOLDER_DEPTH 16		// searched below a trace's folder
 #define LTT_MAX_BLOCK_SEARCH (64 << 20) // bytes searched for an LTT tracefile's first sound block
+#define LTT_MAX_FILTER_SIZE (1 << 20)	// bytes of a filter's file
+#define LTT_MAX_FILTER_DEPTH 256	// of brackets and negations in a filter
 
 #define LTT_MAX_PERF_IDS (1 << 22)	// by which the records of one perf.data name their event
 #define LTT_MAX_PERF_OVERLAP (40 << 20) // bytes of buffers for its runs that overlap in time

@@ -30,6 +30,7 @@ struct LttTrace {
 	uint64_t lost;		     // events that the tracer lost, in what has been read
 	uint64_t damaged;	     // damaged places, likewise
 	struct LttTraceParts *parts; // private
+	bool has_late_types;	     // more types may appear while it is read
 };
 
 /** A run of events in time order, mostly one file. Lives as long as its reader; may gain members at the end.
@@ -121,6 +122,13 @@ const char *ltt_trace_thread_name(const LttTrace *trace, int32_t tid);
 
 /** Adds @ns to every time of @trace. Call it before reading. */
 void ltt_trace_shift(LttTrace *trace, int64_t ns);
+
+/**
+ * ltt_trace_time_of_cycles:
+ * Gives the time of an event at which the cycle counter read @count; INT64_MAX if that is out of range.
+ * Returns: false unless the trace's times come from such a counter.
+ */
+bool ltt_trace_time_of_cycles(const LttTrace *trace, uint64_t count, int64_t *time);
 
 /** The time of the first event, once one was given; else %LTT_NO_TIME. */
 int64_t ltt_trace_first_time(const LttTrace *trace);

@@ -159,6 +159,25 @@ void ltt_trace_shift(LttTrace *trace, int64_t ns)
 	trace->parts->shift = (int64_t)((uint64_t)trace->parts->shift + (uint64_t)ns);
 }
 
+void ltt_trace_set_cycle_clock(LttTrace *trace, const LttCycleClock *clock)
+{
+	trace->parts->cycle_clock = clock;
+}
+
+bool ltt_trace_time_of_cycles(const LttTrace *trace, uint64_t count, int64_t *time)
+{
+	const LttCycleClock *clock = trace->parts->cycle_clock;
+	if (!clock)
+		return false;
+	LttUint128 since = count - MIN(count, clock->origin_count);
+	LttUint128 rough =
+		clock->origin_ns + since * clock->rate.whole + (since * clock->rate.fraction >> 64);
+	if (rough >= INT64_MAX ||
+	    __builtin_add_overflow(ltt_cycle_clock_time(clock, count), trace->parts->shift, time))
+		*time = INT64_MAX;
+	return true;
+}
+
 int64_t ltt_trace_first_time(const LttTrace *trace)
 {
 	return trace->parts->first_time;
