@@ -57,6 +57,7 @@ void ltt_trace_set_property(LttTrace *trace, const char *name, const char *forma
 
 /** Says that times come from a cycle counter. @clock must live as long as the trace. */
 void ltt_trace_set_cycle_clock(LttTrace *trace, const LttCycleClock *clock);
+
 /** During open. Returns: (transfer none): the image of @path, empty at first. It owns its symbols. */
 LttImage *ltt_trace_describe_image(LttTrace *trace, const char *path);
 

@@ -7,6 +7,7 @@
 
 static bool perfetto_open(LttTrace *trace, const LttInput *input, GError **error)
 {
+	trace->has_late_types = true;
 	const LttFile *file = perfetto_unzip(trace, input, error);
 	PerfettoIndex *index = file ? perfetto_index_new(trace, file, error) : NULL;
 	return index && perfetto_resolve_side_band(index, error) && perfetto_add_stream(index, error);
