@@ -80,16 +80,31 @@ typedef enum {
 	LTTV_FACT_FORK,	  // @other makes @thread
 	LTTV_FACT_EXEC,
 	LTTV_FACT_EXIT,
-	LTTV_FACT_FORGET, // the last word of @thread. Comes for every thread, whatever the filter, with no
-			  // event
+	LTTV_FACT_FORGET,  // the last word of @thread. Comes for every thread, whatever the filter, with no
+			   // event
+	LTTV_FACT_COUNTER, // a program gives one of its counters a value
 	LTTV_N_FACTS,
 } LttvFactKind;
+
+/** A region or a counter of a program, from an atrace marker or a track event. Its texts are never NULL, and
+ * unlike other names they are valid only during the callback: a trace may have any number of them. */
+typedef struct {
+	const char *name, *category;
+	int32_t tid, pid; // whose it is, or LTT_UNKNOWN
+	bool is_async;	  // it lies on a track apart, not on the thread's own stack. So does every counter
+	uint64_t track;	  // tells those tracks apart, within a trace
+	const char *track_name;
+	uint32_t depth;	 // of a region: how many on its track enclose it
+	bool is_instant; // a region that is a moment
+	double value;	 // of a counter
+} LttvMark;
 
 /** Valid during the callback, in which the state is that after the event. */
 typedef struct {
 	LttvFactKind kind;
 	const LttEvent *event;
 	const LttvThread *thread, *other;
+	const LttvMark *mark; // COUNTER
 } LttvFact;
 
 typedef enum {
@@ -100,7 +115,8 @@ typedef enum {
 			    // not
 	LTTV_INTERVAL_WAIT, // for a CPU: from a wake-up or a preemption to the switch, on the CPU that it
 			    // then gets
-	LTTV_INTERVAL_SLEEP, // from a switch to the wake-up, or to the next run where no wake-up is traced
+	LTTV_INTERVAL_SLEEP,  // from a switch to the wake-up, or to the next run where no wake-up is traced
+	LTTV_INTERVAL_REGION, // what a program marked: a "slice" to Perfetto. Its CPU may be LTT_UNKNOWN
 	LTTV_N_INTERVALS,
 } LttvIntervalKind;
 
@@ -124,6 +140,8 @@ typedef struct {
 
 	int32_t waker_tid; // WAIT, or LTT_UNKNOWN
 	const char *waker_name;
+
+	const LttvMark *mark; // REGION
 } LttvInterval;
 
 typedef void (*LttvFactFunc)(void *data, const LttvFact *fact);
