@@ -46,6 +46,11 @@ static uint64_t size_of(const LttBlock *block)
 	return block->next - block->start;
 }
 
+static bool is_of_one_style(const LttBlock *a, const LttBlock *b)
+{
+	return a->style == b->style && a->swap == b->swap;
+}
+
 /* Takes the @size bytes at @bytes for the block at @start. The file's first block, once known, must agree. */
 static bool parse_block(const LttBlocks *blocks, const uint8_t *bytes, size_t size, uint64_t start,
 			LttBlock *block, GError **error)
@@ -65,8 +70,9 @@ static bool parse_block(const LttBlocks *blocks, const uint8_t *bytes, size_t si
 		return ltt_fail(error, LTT_ERROR_INVALID,
 				"the used size of a block does not fit its %" PRIu64 " bytes",
 				size_of(block));
-	return block->swap == first->swap ||
-	       ltt_fail(error, LTT_ERROR_INVALID, "a block is not in the byte order of its file");
+	return is_of_one_style(block, first) ||
+	       ltt_fail(error, LTT_ERROR_INVALID,
+			"a block's version, byte order or flags are not those of its file");
 }
 
 static bool read_block(const LttBlocks *blocks, uint64_t start, LttBlock *block, GError **error)
@@ -95,31 +101,41 @@ static bool find_block(const LttBlocks *blocks, uint64_t from, uint64_t to, LttB
 
 /* Opening. */
 
-static bool is_size_confirmed(const LttBlocks *blocks, const LttBlock *block)
+static bool are_alike(const LttBlock *a, const LttBlock *b)
 {
-	LttBlock next;
-	return block->has_own_size || block->next == blocks->file->size ||
-	       (read_block(blocks, block->next, &next, NULL) && size_of(&next) == size_of(block));
+	return is_of_one_style(a, b) && (a->has_own_size || size_of(a) == size_of(b));
 }
 
-/* A wrong size here would cost the whole file, so a block that its neighbour bears out is preferred. */
+/* Finds the first header from @start on that is sound in itself. */
+static bool find_candidate(const LttBlocks *blocks, uint64_t start, LttBlock *block)
+{
+	uint64_t to = MIN(blocks->file->size, LTT_MAX_BLOCK_SEARCH);
+	for (; start < to; start = ltt_align_up(start + 1, start < PAGE ? SMALLEST_BLOCK : PAGE))
+		if (read_block(blocks, start, block, NULL) &&
+		    (block->has_own_size || block->start % size_of(block) == 0))
+			return true;
+	return false;
+}
+
+static bool is_borne_out(const LttBlocks *blocks, const LttBlock *block)
+{
+	LttBlock next;
+	return read_block(blocks, block->next, &next, NULL) && are_alike(block, &next);
+}
+
+/* A wrong size or flag here would cost the whole file, so the next two blocks may outvote the first; so may
+ * the next alone, if its size fits the file where the first's does not. */
 static bool find_first_block(const LttBlocks *blocks, LttBlock *first)
 {
-	bool is_found = false;
-	uint64_t to = MIN(blocks->file->size, LTT_MAX_BLOCK_SEARCH);
-	for (uint64_t start = 0; start < to; start += start < PAGE ? SMALLEST_BLOCK : PAGE) {
-		LttBlock block;
-		if (!read_block(blocks, start, &block, NULL) ||
-		    (!block.has_own_size && start % size_of(&block) != 0))
-			continue;
-		bool is_confirmed = is_size_confirmed(blocks, &block);
-		if (is_confirmed || !is_found)
-			*first = block;
-		is_found = true;
-		if (is_confirmed)
-			break;
-	}
-	return is_found;
+	if (!find_candidate(blocks, 0, first))
+		return false;
+	LttBlock rival;
+	if (is_borne_out(blocks, first) || !find_candidate(blocks, first->start + SMALLEST_BLOCK, &rival) ||
+	    are_alike(first, &rival))
+		return true;
+	if (is_borne_out(blocks, &rival) || (rival.next == blocks->file->size && rival.start != first->next))
+		*first = rival;
+	return true;
 }
 
 bool ltt_blocks_open(LttBlocks *blocks, LttTrace *trace, const char *path, const LttBlockFormat *format,

@@ -16,6 +16,7 @@ typedef struct {
 	uint64_t start, events, end, next; // in the file: its header, first event and padding; the next block
 	uint64_t begin_count, end_count;   // the clock when it was opened and closed
 	uint32_t lost_events, lost_blocks; // by the tracer, since the file began
+	uint32_t style; // what the header says of how events are written: the same throughout a file
 	bool swap;
 	bool has_own_size; // else all blocks of its file have one size
 	bool is_cut;	   // by the end of the file

@@ -43,6 +43,7 @@ static bool parse_header(const uint8_t *header, LttBlock *block, GError **error)
 	if (!ltt_block_check_alignment(header[ALIGNMENT], error))
 		return false;
 	bool swap = block->swap;
+	block->style = header[MINOR] << 16 | header[HAS_HEARTBEAT] << 8 | header[ALIGNMENT];
 	block->events = block->start + (header[MINOR] == 7 ? HEADER_SIZE_0_7 : HEADER_SIZE_0_8);
 	block->next = block->start + ltt_load_u32(header + BLOCK_SIZE, swap);
 	block->end = block->next - ltt_load_u32(header + UNUSED_SIZE, swap);

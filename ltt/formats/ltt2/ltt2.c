@@ -168,14 +168,17 @@ static void declare_metadata(Opening *opening)
 
 static bool is_like_first(const Opening *opening, const Ltt2Tracefile *file)
 {
-	return file->blocks.first.swap == opening->first->blocks.first.swap;
+	return file->minor == opening->first->minor &&
+	       file->blocks.first.swap == opening->first->blocks.first.swap;
 }
 
 static bool read_metadata(Opening *opening, GError **error)
 {
-	if (!opening->first)
-		return ltt_rejects_refuse(opening->rejects, opening->trace->path,
-					  "metadata_N is missing or empty", error);
+	if (!opening->first) {
+		ltt_rejects_refuse(opening->rejects, opening->trace->path, "metadata_N is missing or empty",
+				   error);
+		return false;
+	}
 	if (!ltt2_tracefile_trace_header(opening->first, &opening->header, error))
 		return false;
 	declare_metadata(opening);
@@ -247,9 +250,9 @@ static bool add_streams(Opening *opening, GError **error)
 	for (guint i = 0; i < opening->files->len; i++) {
 		Ltt2Tracefile *file = opening->files->pdata[i];
 		if (!is_like_first(opening, file))
-			ltt_trace_notice(
-				opening->trace, LTT_NOTICE_DAMAGE, file->blocks.file->path,
-				"offset 0: not in the byte order of the metadata; the file is left out");
+			ltt_trace_notice(opening->trace, LTT_NOTICE_DAMAGE, file->blocks.file->path,
+					 "offset 0: version or byte order unlike the metadata's; the file is "
+					 "left out");
 		else if (!bind_file(opening, file, error) ||
 			 !ltt_blocks_add_stream(&file->blocks, file->name, error))
 			return false;

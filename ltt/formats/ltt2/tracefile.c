@@ -40,6 +40,7 @@ static bool parse_header(const uint8_t *header, LttBlock *block, GError **error)
 		return false;
 	bool swap = block->swap;
 	uint32_t fill = ltt_load_u32(header + FILL, swap);
+	block->style = header[MINOR] << 8 | header[ALIGNMENT];
 	block->has_own_size = header[MINOR] >= 5;
 	block->events = block->start + HEADER_SIZE;
 	block->next = block->start + ltt_load_u32(header + BLOCK_SIZE, swap);
