@@ -17,7 +17,7 @@ check_PROGRAMS += tests/ltt/test-round-trip tests/ltt/test-ltt-types
 check_PROGRAMS += tests/cli/test-sample
 
 # make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
-bench: all tests/support/make-trace$(EXEEXT)
+bench: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
 	$(srcdir)/build-aux/install-packages bench >/dev/null
 	$(srcdir)/tests/bench/run $(builddir) $(BENCH_FLAGS)
 

@@ -5,8 +5,10 @@ tests_support_libsuite_la_CPPFLAGS = $(AM_CPPFLAGS) \
 tests_support_libsuite_la_LIBADD = tests/support/libwriter.la
 
 check_LTLIBRARIES += tests/support/libwriter.la
+tests_support_libwriter_la_LIBADD = $(ZLIB_LIBS) $(ZSTD_LIBS)
 tests_support_libwriter_la_SOURCES = \
 	tests/support/perf-writer.c tests/support/perf-writer.h \
+	tests/support/proto-writer.c tests/support/proto-writer.h \
 	tests/support/script.c tests/support/script.h \
 	tests/support/shape.c tests/support/shape.h \
 	tests/support/simulator.c tests/support/simulator.h \

@@ -30,4 +30,10 @@ ltt_libinside_la_SOURCES += \
 	ltt/formats/perfetto/wire.h
 EXTRA_DIST += ltt/formats/perfetto/make-ftrace-events
 
-check_PROGRAMS += tests/ltt/test-protobuf
+check_PROGRAMS += tests/ltt/test-protobuf tests/ltt/formats/test-perfetto
+EXTRA_DIST += tests/samples/perfetto.txt tests/samples/sample.pftrace
+
+EXTRA_PROGRAMS += tests/bench/make-pftrace
+check_DATA += tests/bench/make-pftrace$(EXEEXT)
+CLEANFILES += tests/bench/make-pftrace$(EXEEXT)
+tests_bench_make_pftrace_LDADD = tests/support/libwriter.la $(GLIB_LIBS)
