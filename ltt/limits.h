@@ -16,6 +16,11 @@
 #define LTT_MAX_FILTER_SIZE (1 << 20)	// bytes of a filter's file
 #define LTT_MAX_FILTER_DEPTH 256	// of brackets and negations in a filter
 
+#define LTT_MAX_CTF_ALIGNMENT (1 << 20)	   // bits
+#define LTT_MAX_CTF_PACKET_HEAD (64 << 10) // bytes of a packet's header and context
+#define LTT_MAX_CTF_SLOTS 511		   // header fields, lengths and selectors that one event depends on
+#define LTT_MAX_CTF_EMPTY_ELEMENTS 1024	   // of an array, that take no room
+
 #define LTT_MAX_PERF_IDS (1 << 22)	// by which the records of one perf.data name their event
 #define LTT_MAX_PERF_OVERLAP (40 << 20) // bytes of buffers for its runs that overlap in time
 

@@ -2,6 +2,7 @@
 
 #include <ltt/format.h>
 
+extern const LttFormat ltt_format_ctf;
 extern const LttFormat ltt_format_ltt0, ltt_format_ltt2;
 extern const LttFormat ltt_format_perf;
 extern const LttFormat ltt_format_tracedat;
@@ -21,6 +22,7 @@ const LttFormat *const ltt_formats[] = {
 	&ltt_format_perf,
 
 	// CTF searches a whole tree, so the other folders come first
+	&ltt_format_ctf,
 
 	// Perfetto has no magic number, so it comes last
 	&ltt_format_perfetto,
