@@ -1,5 +1,5 @@
 lttincludedir = $(includedir)/ltt
-lttinclude_HEADERS = ltt/event.h ltt/matrix.h ltt/reader.h ltt/symbols.h
+lttinclude_HEADERS = ltt/event.h ltt/limits.h ltt/matrix.h ltt/reader.h ltt/symbols.h
 
 # The tests link this one, where they can reach what the shared library hides.
 noinst_LTLIBRARIES += ltt/libinside.la
@@ -21,7 +21,6 @@ ltt_libinside_la_SOURCES = \
 	ltt/kernel-printk.c ltt/kernel-printk.h \
 	ltt/kernel-rule.c ltt/kernel-rule.h \
 	ltt/layout.c \
-	ltt/limits.h \
 	ltt/matrix.c \
 	ltt/merge.c ltt/merge.h \
 	ltt/probe.c \

@@ -188,9 +188,9 @@ size_t ltt_hold_add(LttHold *hold, const LttEvent *event)
 	LttBatch *batch = event->batch;
 	if (G_UNLIKELY(batch->held_by != hold)) {
 		batch->held_by = hold;
-		batch->references++;
+		if (batch->references++ == 1)
+			hold->weight += ltt_batch_weight(batch);
 		g_ptr_array_add(hold->batches, batch);
-		hold->weight += ltt_batch_weight(batch);
 	}
 	return hold->weight;
 }

@@ -144,7 +144,7 @@ bool ltt_event_print(const LttEvent *event, GString *text);
 
 /** Keeps events valid while their reader goes on. Fill and clear it on the thread that reads. */
 LttHold *ltt_hold_new(void);
-/** Returns: the bytes of memory that @hold now keeps from being freed. */
+/** Returns: the bytes of memory that @hold keeps, and that no other hold kept before. */
 size_t ltt_hold_add(LttHold *hold, const LttEvent *event);
 void ltt_hold_clear(LttHold *hold);
 /** Must come before ltt_reader_free(). */

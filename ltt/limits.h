@@ -13,6 +13,9 @@
 #define LTT_MAX_INFLATED (256 << 20)	// bytes that one compressed piece may give
 #define LTT_MAX_FOLDER_DEPTH 16		// searched below a trace's folder
 #define LTT_MAX_BLOCK_SEARCH (64 << 20) // bytes searched for an LTT tracefile's first sound block
+#define LTT_MAX_THREADS (1 << 22)	// alive at once in one trace
+#define LTT_MAX_SUBMODES 4096		// of one mode with numbers from 1024 up; the rest count as "other"
+#define LTT_MAX_CALL_DEPTH 4096		// of user functions that are remembered
 #define LTT_MAX_FILTER_SIZE (1 << 20)	// bytes of a filter's file
 #define LTT_MAX_FILTER_DEPTH 256	// of brackets and negations in a filter
 

@@ -85,6 +85,13 @@ static void note_times(Lane *lane)
 	}
 }
 
+static void note_losses(const LttBatch *batch, LttSpan *span)
+{
+	for (guint i = 0; i < batch->notices->len; i++)
+		if (g_array_index(batch->notices, LttNotice, i).kind == LTT_NOTICE_LOSS)
+			g_array_append_val(span->losses, g_array_index(batch->notices, LttNotice, i));
+}
+
 static void retire_batch(LttMerge *merge, Lane *lane, LttSpan *span)
 {
 	LttBatch *batch = g_steal_pointer(&lane->batch);
@@ -118,6 +125,7 @@ static LaneStatus refill(LttMerge *merge, Lane *lane, LttSpan *span)
 		if (lane->batch->n_events > 0)
 			lane->end += lane->batch->n_events;
 		note_times(lane);
+		note_losses(lane->batch, span);
 		if (!lane->batch->is_last)
 			ltt_task_submit(merge->pool, &lane->read_ahead);
 		while (!lane->has_reached_start && lane->next != lane->end) {
@@ -248,6 +256,7 @@ const LttSpan *ltt_merge_next(LttMerge *merge)
 	if (merge->is_lent) {
 		LttSpan *done = &merge->slots[merge->released % SPANS].span;
 		g_ptr_array_set_size(done->retired, 0);
+		g_array_set_size(done->losses, 0);
 		done->n_events = 0;
 	}
 	g_mutex_lock(&merge->lock);
@@ -278,6 +287,7 @@ LttMerge *ltt_merge_new(GPtrArray *sources, int64_t from, LttPool *pool, LttBatc
 	for (Slot *slot = merge->slots; slot < merge->slots + SPANS; slot++) {
 		*slot = (Slot){ .fill = { .run = fill_slot, .data = slot }, .merge = merge };
 		slot->span.events = g_new(const LttEvent *, SPAN_EVENTS);
+		slot->span.losses = g_array_new(false, false, sizeof(LttNotice));
 		slot->span.retired = g_ptr_array_new_with_free_func((GDestroyNotify)ltt_batch_unref);
 	}
 	for (size_t i = 0; i < n; i++) {
@@ -304,6 +314,7 @@ void ltt_merge_free(LttMerge *merge)
 	}
 	for (Slot *slot = merge->slots; slot < merge->slots + SPANS; slot++) {
 		g_ptr_array_unref(slot->span.retired);
+		g_array_unref(slot->span.losses);
 		g_free(slot->span.events);
 	}
 	g_free(merge->losers);

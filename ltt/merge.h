@@ -12,6 +12,7 @@ typedef struct {
 	const LttEvent **events;
 	size_t n_events;    // may be 0
 	GPtrArray *retired; // the batches that end in this span, which it owns
+	GArray *losses;	    // of LttNotice: those of the batches that begin in it
 	bool is_last;
 } LttSpan;
 

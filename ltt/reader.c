@@ -125,8 +125,11 @@ static void finish_span(LttReader *reader)
 		reader->done += progress - source->progress;
 		source->progress = progress;
 		for (guint n = 0; n < batch->notices->len; n++)
-			ltt_trace_notify(&g_array_index(batch->notices, LttNotice, n));
+			if (g_array_index(batch->notices, LttNotice, n).kind != LTT_NOTICE_LOSS)
+				ltt_trace_notify(&g_array_index(batch->notices, LttNotice, n));
 	}
+	for (guint i = 0; i < span->losses->len; i++)
+		ltt_trace_notify(&g_array_index(span->losses, LttNotice, i));
 	reader->is_at_end = span->is_last;
 }
 
@@ -190,6 +193,8 @@ const LttEvent *ltt_reader_fetch(LttReader *reader, uint32_t stream, uint64_t po
 
 void ltt_reader_stop(LttReader *reader)
 {
+	if (reader->span)
+		finish_span(reader);
 	halt(reader);
 	for (guint i = 0; i < reader->traces->len; i++)
 		ltt_trace_report_undecodable(reader->traces->pdata[i]);

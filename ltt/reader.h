@@ -102,7 +102,8 @@ void ltt_reader_seek(LttReader *reader, int64_t time);
  */
 const LttEvent *ltt_reader_fetch(LttReader *reader, uint32_t stream, uint64_t position);
 
-/** Ends reading ahead, and reports the damage that was found while fields were decoded. */
+/** Ends reading ahead, and gives the notices that are due, with the damage found while fields were decoded.
+ */
 void ltt_reader_stop(LttReader *reader);
 
 /** Gives the bytes of input that have been read, and that there are. */
