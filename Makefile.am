@@ -1,8 +1,9 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
 
-AM_CPPFLAGS = -I$(srcdir) $(GLIB_CFLAGS) $(OPTIONAL_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir) $(GLIB_CFLAGS) $(POPT_CFLAGS) $(OPTIONAL_CFLAGS)
+# Times and counts from a damaged trace can be anything, so their sums must wrap and not be undefined.
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-Wno-missing-field-initializers -fvisibility=hidden -fno-semantic-interposition -fno-plt
+	-Wno-missing-field-initializers -fwrapv -fvisibility=hidden -fno-semantic-interposition -fno-plt
 
 # current:revision:age, by libtool's rules
 LIBRARY_LINKING = -version-info 1:0:0 -no-undefined -Wl,-Bsymbolic-functions

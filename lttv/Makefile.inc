@@ -1,0 +1,34 @@
+lttvincludedir = $(includedir)/lttv
+lttvinclude_HEADERS = lttv/digits.h lttv/module.h lttv/output.h lttv/state.h
+
+lib_LTLIBRARIES += lttv/liblttv.la
+lttv_liblttv_la_SOURCES = \
+	lttv/buffer.c lttv/buffer.h \
+	lttv/command.c lttv/command.h \
+	lttv/context.c \
+	lttv/damage.c lttv/damage.h \
+	lttv/dispatch.c \
+	lttv/escape.c \
+	lttv/help.c lttv/help.h \
+	lttv/hooks.h \
+	lttv/jobs.c lttv/jobs.h \
+	lttv/loader.c lttv/loader.h \
+	lttv/messages.c lttv/messages.h \
+	lttv/moment.c lttv/moment.h \
+	lttv/nearest.c \
+	lttv/options.c lttv/options.h \
+	lttv/outputs.c lttv/outputs.h \
+	lttv/program.c \
+	lttv/session.c lttv/session.h \
+	lttv/target.c lttv/target.h
+lttv_liblttv_la_LIBADD = ltt/libltt.la $(GMODULE_LIBS) $(GLIB_LIBS) $(POPT_LIBS) -lm
+lttv_liblttv_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/lttv/liblttv.map
+EXTRA_DIST += lttv/liblttv.map
+
+bin_PROGRAMS += lttv/lttv
+lttv_lttv_SOURCES = lttv/main.c
+lttv_lttv_LDADD = lttv/liblttv.la
+
+# So that the program finds its modules in the build tree as it does once installed.
+all-local: lttv/liblttv.la
+	@test -h lttv/.libs/lttv-modules || $(LN_S) ../../modules/.libs lttv/.libs/lttv-modules

@@ -1,0 +1,114 @@
+/* What a module may ask of its session. */
+#include "config.h"
+
+#include <lttv/jobs.h>
+#include <lttv/session.h>
+
+void lttv_add_hook(LttvContext *context, const LttEventType *type, int priority, LttvHookFunc func,
+		   void *data)
+{
+	GArray *hooks = context->session->hooks;
+	g_return_if_fail(type->id < hooks->len);
+	lttv_hook_list_add(&g_array_index(hooks, LttvHookList, type->id), (LttvHook){ func, data, priority });
+}
+
+void *lttv_alloc(LttvContext *context, size_t size)
+{
+	void *block = g_malloc0(size);
+	g_ptr_array_add(context->session->memory, block);
+	return block;
+}
+
+void *lttv_find_module(const LttvContext *context, const char *name)
+{
+	LTTV_FOR_EACH_CONTEXT(other, context->session)
+		if (strcmp(other->module->name, name) == 0)
+			return other->state;
+	return NULL;
+}
+
+LttReader *lttv_reader(const LttvContext *context)
+{
+	return context->session->reader;
+}
+
+void lttv_window(const LttvContext *context, int64_t *begin, int64_t *end)
+{
+	*begin = context->session->begin;
+	*end = context->session->end;
+}
+
+void lttv_read_from_start(LttvContext *context)
+{
+	context->session->reads_from_start = true;
+}
+
+void lttv_add_filter(LttvContext *context, LttvFilterFunc func, void *data)
+{
+	LttvFilter filter = { func, data };
+	g_array_append_val(context->session->filters, filter);
+}
+
+bool lttv_has_filter(const LttvContext *context)
+{
+	return context->session->filters->len > 0;
+}
+
+bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvThread *thread, int32_t cpu)
+{
+	const GArray *filters = context->session->filters;
+	for (guint i = 0; i < filters->len; i++) {
+		const LttvFilter *filter = &g_array_index(filters, LttvFilter, i);
+		if (!filter->func(filter->data, event, thread, cpu))
+			return false;
+	}
+	return true;
+}
+
+LttvFormat lttv_format(const LttvContext *context)
+{
+	return context->session->command->format;
+}
+
+const char *lttv_output_path(const LttvContext *context)
+{
+	return lttv_command_output(context->session->command, context->module->name);
+}
+
+void lttv_set_writes(LttvContext *context, LttvWrites writes)
+{
+	context->writes = writes;
+}
+
+LttvOutput *lttv_output(const LttvContext *context)
+{
+	g_return_val_if_fail(context->target, NULL);
+	return &context->target->buffer.out;
+}
+
+LttvJobs *lttv_jobs_new(LttvContext *context, size_t item_size, LttvJobFunc func, void *data)
+{
+	g_return_val_if_fail(context->target, NULL);
+	LttvSession *session = context->session;
+	LttvJobs *jobs = lttv_jobs_create(ltt_reader_pool(session->reader), session->jobs,
+					  &context->target->buffer, item_size, func, data);
+	g_ptr_array_add(session->queues, jobs);
+	return jobs;
+}
+
+void lttv_abort(LttvContext *context, GError *error)
+{
+	if (context->session->failure)
+		g_error_free(error);
+	else
+		context->session->failure = error;
+}
+
+void lttv_warn(const LttvContext *context, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *line = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	lttv_say(context->session->messages, LTTV_NORMAL, "%s", line);
+}

@@ -1,0 +1,205 @@
+#include "config.h"
+
+#include <inttypes.h>
+#include <lttv/jobs.h>
+#include <lttv/session.h>
+
+static void fail_strictly(LttvSession *session, const LttNotice *notice)
+{
+	if (!session->failure)
+		session->failure =
+			g_error_new(LTTV_ERROR, LTTV_ERROR_FAILED, "%s: %s", notice->path, notice->message);
+}
+
+static bool is_outside_window(const LttvSession *session, int64_t time)
+{
+	return time < session->begin || time >= session->end;
+}
+
+static void take_notice(void *data, const LttNotice *notice)
+{
+	LttvSession *session = data;
+	if (session->is_peeking) {
+		notice->trace->lost -= notice->count;
+		notice->trace->damaged -= notice->kind == LTT_NOTICE_DAMAGE;
+		return;
+	}
+	if (notice->kind == LTT_NOTICE_LOSS && is_outside_window(session, notice->time))
+		return;
+	session->is_damaged |= notice->kind == LTT_NOTICE_DAMAGE;
+	if (notice->kind == LTT_NOTICE_DAMAGE && session->command->given.strict)
+		fail_strictly(session, notice);
+	else
+		lttv_damage_note(session->damage, notice);
+	LTTV_FOR_EACH_CONTEXT(context, session)
+		if (session->has_started && context->module->notice)
+			context->module->notice(context->state, notice);
+}
+
+static void hook_list_clear(void *list)
+{
+	g_free(((LttvHookList *)list)->hooks);
+}
+
+static void context_init(LttvContext *context, LttvSession *session, const LttvLoaded *loaded)
+{
+	const LttvModule *module = &loaded->descriptor;
+	*context = (LttvContext){ session, loaded, module, g_malloc0(MAX(module->state_size, 1)),
+				  .writes = module->writes };
+	if (module->defaults)
+		memcpy(context->state, module->defaults, module->state_size);
+}
+
+LttvSession *lttv_session_new(const LttvCommand *command, LttvMessages *messages, unsigned jobs,
+			      GError **error)
+{
+	g_autoptr(LttvSession) session = g_new(LttvSession, 1);
+	*session = (LttvSession){
+		.command = command,
+		.messages = messages,
+		.jobs = jobs,
+		.contexts = g_new0(LttvContext, command->loader->modules->len),
+		.n_contexts = command->loader->modules->len,
+		.reader = ltt_reader_new(jobs, take_notice, session),
+		.damage = lttv_damage_new(messages),
+		.begin = INT64_MIN,
+		.end = INT64_MAX,
+		.hooks = g_array_new(false, true, sizeof(LttvHookList)),
+		.filters = g_array_new(false, false, sizeof(LttvFilter)),
+		.queues = g_ptr_array_new_with_free_func((GDestroyNotify)lttv_jobs_free),
+		.memory = g_ptr_array_new_with_free_func(g_free),
+	};
+	g_array_set_clear_func(session->hooks, hook_list_clear);
+	for (size_t i = 0; i < session->n_contexts; i++)
+		context_init(&session->contexts[i], session, command->loader->modules->pdata[i]);
+	LTTV_FOR_EACH_CONTEXT(context, session) {
+		const LttvModule *module = context->module;
+		if (!lttv_options_apply(command->options, module->options, context->state, error) ||
+		    (module->configure && !module->configure(context->state, context, error)))
+			return NULL;
+	}
+	return g_steal_pointer(&session);
+}
+
+void lttv_session_free(LttvSession *session)
+{
+	g_ptr_array_unref(session->queues);
+	for (size_t i = session->n_contexts; i-- > 0;) {
+		LttvContext *context = &session->contexts[i];
+		if (context->module->clear)
+			context->module->clear(context->state);
+		g_free(context->state);
+	}
+	ltt_reader_free(session->reader);
+	lttv_damage_free(session->damage);
+	g_clear_error(&session->failure);
+	g_ptr_array_unref(session->memory);
+	g_array_unref(session->filters);
+	g_array_unref(session->hooks);
+	g_free(session->contexts);
+	g_free(session);
+}
+
+static bool check(LttvSession *session, GError **error)
+{
+	if (!session->failure)
+		return true;
+	g_propagate_error(error, g_steal_pointer(&session->failure));
+	return false;
+}
+
+/* Reads up to the first event that has a time, and rewinds. */
+static int64_t peek_start(LttvSession *session)
+{
+	int64_t start = LTT_NO_TIME;
+	const LttEvent *const *events;
+	session->is_peeking = true;
+	for (size_t n; start == LTT_NO_TIME && (n = ltt_reader_next(session->reader, &events)) > 0;)
+		for (size_t i = 0; i < n && start == LTT_NO_TIME; i++)
+			start = events[i]->time;
+	ltt_reader_seek(session->reader, LTT_NO_TIME);
+	session->is_peeking = false;
+	return start == LTT_NO_TIME ? 0 : start;
+}
+
+static void describe_input(const LttvSession *session)
+{
+	LTTV_FOR_EACH_CONTEXT(context, session)
+		lttv_say(session->messages, LTTV_DEBUG, "module %s: %s", context->module->name,
+			 g_module_name(context->loaded->library));
+	const LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++)
+		lttv_say(session->messages, LTTV_VERBOSE, "%s: read as %s, with --jobs %u", trace->path,
+			 trace->format, session->jobs);
+	const LttStream *stream;
+	for (uint32_t i = 0; (stream = ltt_reader_stream(session->reader, i)); i++)
+		lttv_say(session->messages, LTTV_DEBUG, "%s: stream %s, %" PRIu64 " bytes", stream->path,
+			 stream->name, stream->size);
+}
+
+bool lttv_session_open(LttvSession *session, const char *const *traces, GError **error)
+{
+	const LttvCommand *command = session->command;
+	for (const char *const *path = traces; *path; path++)
+		if (!ltt_reader_open(session->reader, *path, error) || !check(session, error))
+			return false;
+	describe_input(session);
+	if (command->given.begin || command->given.end) {
+		int64_t start = peek_start(session);
+		session->begin = lttv_moment_resolve(command->begin, start);
+		session->end = lttv_moment_resolve(command->end, start);
+	}
+	return true;
+}
+
+void lttv_session_bind(LttvSession *session)
+{
+	for (const LttEventType *type; (type = ltt_reader_type(session->reader, session->hooks->len));) {
+		g_array_set_size(session->hooks, type->id + 1);
+		LTTV_FOR_EACH_CONTEXT(context, session) {
+			if (context->module->bind)
+				context->module->bind(context->state, context, type);
+			if (context->module->event)
+				lttv_add_hook(context, type, LTTV_PRIORITY_DEFAULT, context->module->event,
+					      context->state);
+		}
+	}
+}
+
+static bool start_modules(LttvSession *session, GError **error)
+{
+	LTTV_FOR_EACH_CONTEXT(context, session)
+		if (context->module->start && !context->module->start(context->state, context, error))
+			return false;
+	session->has_started = true;
+	lttv_session_bind(session);
+	LTTV_FOR_EACH_CONTEXT(context, session)
+		if (context->module->ready && !context->module->ready(context->state, context, error))
+			return false;
+	return true;
+}
+
+static bool finish_modules(LttvSession *session, GError **error)
+{
+	LTTV_FOR_EACH_CONTEXT(context, session)
+		if (!check(session, error) ||
+		    (context->module->finish && !context->module->finish(context->state, context, error)))
+			return false;
+	return check(session, error);
+}
+
+bool lttv_session_run(LttvSession *session, GError **error)
+{
+	if (!start_modules(session, error))
+		return false;
+	if (session->begin != INT64_MIN && !session->reads_from_start)
+		ltt_reader_seek(session->reader, session->begin);
+	lttv_session_dispatch(session);
+	for (guint i = 0; i < session->queues->len; i++)
+		lttv_jobs_flush(session->queues->pdata[i]);
+	if (!session->failure)
+		ltt_reader_stop(session->reader);
+	lttv_hide_progress(session->messages);
+	lttv_damage_sum_up(session->damage);
+	return finish_modules(session, error);
+}

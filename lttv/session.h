@@ -1,0 +1,72 @@
+/* A session: one instance of each module, run once over a set of traces. Sessions share nothing that changes.
+ */
+#ifndef LTTV_SESSION_H
+#define LTTV_SESSION_H
+
+#include <lttv/command.h>
+#include <lttv/damage.h>
+#include <lttv/hooks.h>
+#include <lttv/target.h>
+
+typedef struct LttvSession LttvSession;
+
+struct LttvContext {
+	LttvSession *session;
+	const LttvLoaded *loaded;
+	const LttvModule *module;
+	void *state;
+	LttvWrites writes;
+	LttvTarget *target; // not owned; NULL if it writes nothing
+};
+
+typedef struct {
+	LttvFilterFunc func;
+	void *data;
+} LttvFilter;
+
+struct LttvSession {
+	const LttvCommand *command;
+	LttvMessages *messages;
+	unsigned jobs;
+	LttvContext *contexts; // each after those that it needs
+	size_t n_contexts;
+
+	LttReader *reader;
+	LttvDamage *damage;
+	int64_t begin, end;
+	bool reads_from_start;
+	bool is_peeking; // what is read now will be read again
+	bool has_started;
+	bool is_damaged;
+	GError *failure; // the first that a callback met
+
+	GArray *hooks;	   // of LttvHookList, by type id
+	GArray *filters;   // of LttvFilter
+	GPtrArray *queues; // of LttvJobs
+	GPtrArray *memory;
+};
+
+/** Makes each module's state, sets its options and configures it. */
+LttvSession *lttv_session_new(const LttvCommand *command, LttvMessages *messages, unsigned jobs,
+			      GError **error);
+void lttv_session_free(LttvSession *session);
+
+/** Opens @traces, which end in NULL, and finds the window. */
+bool lttv_session_open(LttvSession *session, const char *const *traces, GError **error);
+
+/** Starts the modules, whose targets are set, gives them the events, and finishes them. */
+bool lttv_session_run(LttvSession *session, GError **error);
+
+/** Binds the types that are new. */
+void lttv_session_bind(LttvSession *session);
+
+/** The run loop. It ends early when the session has a failure. */
+void lttv_session_dispatch(LttvSession *session);
+
+#define LTTV_FOR_EACH_CONTEXT(context, session)             \
+	for (LttvContext * (context) = (session)->contexts; \
+	     (context) < (session)->contexts + (session)->n_contexts; (context)++)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttvSession, lttv_session_free)
+
+#endif
