@@ -1,0 +1,11 @@
+module_LTLIBRARIES += modules/libtextDump.la
+modules_libtextDump_la_LDFLAGS = $(MODULE_LINKING)
+modules_libtextDump_la_LIBADD = $(MODULE_LIBS)
+modules_libtextDump_la_SOURCES = \
+	modules/textDump/conversion.c modules/textDump/conversion.h \
+	modules/textDump/dump.h \
+	modules/textDump/lines.c \
+	modules/textDump/piece.h \
+	modules/textDump/plan.c \
+	modules/textDump/textDump.c \
+	modules/textDump/values.c

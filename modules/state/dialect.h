@@ -1,0 +1,125 @@
+/* A dialect: which events and fields of a tracer carry each fact. A new tracer adds a table, not code paths.
+ */
+#ifndef STATE_DIALECT_H
+#define STATE_DIALECT_H
+
+#include "model.h"
+
+/** What a field tells. */
+typedef enum {
+	ROLE_TID, // of the thread that the fact is about: the next, the woken, the child
+	ROLE_PID,
+	ROLE_NAME,
+	ROLE_OTHER_TID, // the previous thread, the parent, the tid before an exec
+	ROLE_OTHER_NAME,
+	ROLE_STATE,  // in which the previous thread is left
+	ROLE_KERNEL, // 1 for a kernel thread
+	ROLE_NUMBER, // of a submode
+	ROLE_ADDRESS,
+	N_ROLES,
+} Role;
+
+typedef struct Binding Binding;
+
+typedef struct {
+	const char
+		*event; // a name, or several parted by "|". In each, one "*" may stand for the submode's name
+	LttvHookFunc apply; // gets the Binding
+	/** Each a name, or several parted by "|". The rule does not match without it, unless it begins with
+	 * "?". */
+	const char *fields[N_ROLES];
+	LttvMode mode;
+	/** Where tracers tell one wake-up or system call twice: once a rule has applied, lower ranks are
+	 * ignored. 0 never is. */
+	unsigned rank;
+	void (*prepare)(Binding *binding); // optional
+} Rule;
+
+/** A rule, applied to one event type. */
+struct Binding {
+	LttvMeaning meaning;
+	Trace *trace;
+	const LttEventType *type;
+	const Rule *rule; // NULL if the type means nothing
+	const LttField *fields[N_ROLES];
+	LttvSubmode *submode; // if the event's name gives it
+	void *own;	      // for prepare(); allocate it with lttv_alloc()
+};
+
+/** How a switch leaves the previous thread. */
+typedef struct {
+	const char *letters; // as ps shows it; lives as long as the run
+	bool is_runnable, is_dead;
+} Leaving;
+
+typedef struct Dialect {
+	const char *format;
+	const Rule *const *tables; // each ends in an empty rule, and the list in NULL. The first match wins
+	bool matches_short_names;  // as well as whole ones
+
+	Leaving (*leaving)(const Binding *binding, int64_t state);
+	/** Optional: return a name that the trace or its architecture gives, or NULL. It is copied at once.
+	 */
+	const char *(*syscall_name)(Trace *trace, int64_t number);
+	const char *(*thread_name)(Trace *trace, int32_t tid);
+
+	/** Set for the tracers of the original LTTV, whose model of modes, names and parents we then keep
+	 * exactly. */
+	const LttvLineStyle *style;
+	bool preempted_are_in_user_mode; // at the end of a state dump
+	bool scheduler_never_renames;
+	bool keeps_dead_threads;
+} Dialect;
+
+/** Ends in NULL. */
+extern const Dialect *const dialects[];
+
+const Dialect *dialect_find(const char *format);
+
+/** Fills @binding from the first rule that matches its type. */
+void dialect_bind(Binding *binding);
+
+static inline int64_t read_int(const Binding *binding, Role role, const LttEvent *event)
+{
+	return ltt_event_int(event, binding->fields[role]);
+}
+
+/** Reads a tid or a pid; LTT_UNKNOWN if the type has no such field. */
+static inline int32_t read_id(const Binding *binding, Role role, const LttEvent *event)
+{
+	return binding->fields[role] ? (int32_t)read_int(binding, role, event) : LTT_UNKNOWN;
+}
+
+/** Reads a string, or bytes that spell one, into @text. It is valid until the next call. */
+bool read_text(const Binding *binding, const LttField *field, const LttEvent *event, LttValue *text);
+
+/** Gives @thread the name in @field, if there is one. */
+void rename_from(const Binding *binding, const LttField *field, const LttEvent *event, Thread *thread);
+
+static inline bool is_outranked(const Binding *binding, unsigned *highest)
+{
+	unsigned rank = binding->rule->rank;
+	*highest = MAX(*highest, rank);
+	return rank != 0 && rank < *highest;
+}
+
+/* The facts, with the roles that each reads. */
+
+void apply_switch(void *data, const LttEvent *event);	      // TID, NAME, OTHER_TID, OTHER_NAME, STATE
+void apply_wakeup(void *data, const LttEvent *event);	      // TID, NAME
+void apply_entry(void *data, const LttEvent *event);	      // NUMBER, NAME; the rule's mode
+void apply_leave(void *data, const LttEvent *event);	      // the rule's mode
+void apply_submode_name(void *data, const LttEvent *event);   // NUMBER, NAME; the rule's mode
+void apply_function_entry(void *data, const LttEvent *event); // ADDRESS
+void apply_function_exit(void *data, const LttEvent *event);  // ADDRESS
+void apply_fork(void *data, const LttEvent *event);	      // TID, PID, NAME, OTHER_TID
+void apply_kernel_thread(void *data, const LttEvent *event);  // TID
+void apply_exec(void *data, const LttEvent *event);	      // NAME (a path), OTHER_TID
+void apply_rename(void *data, const LttEvent *event);	      // TID, NAME
+void apply_brand(void *data, const LttEvent *event);	      // NAME
+void apply_exit(void *data, const LttEvent *event);	      // TID
+void apply_free(void *data, const LttEvent *event);	      // TID
+void apply_dump(void *data, const LttEvent *event);	      // TID, PID, NAME, OTHER_TID, KERNEL
+void apply_dump_end(void *data, const LttEvent *event);
+
+#endif

@@ -1,0 +1,139 @@
+/* Accounting for the time of each CPU, and handing out facts and intervals. */
+#include "model.h"
+
+void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
+	       const Thread *other)
+{
+	const State *state = trace->state;
+	const Subscribers *subscribers = &state->facts[kind];
+	if (subscribers->length == 0 || (event && (event->time < state->window_begin ||
+						   !lttv_passes(state->context, event, NULL, event->cpu))))
+		return;
+	LttvFact fact = {
+		.kind = kind, .event = event, .thread = &thread->seen, .other = other ? &other->seen : NULL
+	};
+	for (size_t i = 0; i < subscribers->length; i++)
+		subscribers->all[i].fact(subscribers->all[i].data, &fact);
+}
+
+static inline int64_t trace_begin(Trace *trace)
+{
+	if (G_UNLIKELY(trace->begin == LTT_NO_TIME) && ltt_trace_first_time(trace->trace) != LTT_NO_TIME)
+		trace->begin = MAX(ltt_trace_first_time(trace->trace), trace->state->window_begin);
+	return trace->begin;
+}
+
+void emit_interval(Trace *trace, LttvInterval *interval, Opening opening)
+{
+	int64_t begin = trace_begin(trace);
+	interval->cut_at_begin = opening.time < begin;
+	if (G_UNLIKELY(interval->cut_at_begin && interval->end <= begin) || interval->end == LTT_NO_TIME)
+		return;
+	interval->begin = MAX(opening.time, begin);
+	interval->end = MAX(interval->end, interval->begin);
+	const Subscribers *subscribers = &trace->state->intervals[interval->kind];
+	for (size_t i = 0; i < subscribers->length; i++)
+		if (opening.passes || !subscribers->all[i].is_filtered)
+			subscribers->all[i].interval(subscribers->all[i].data, interval);
+}
+
+static bool is_surely_idle(const Cpu *cpu, const Thread *thread)
+{
+	return thread == cpu->idle && !thread->seen.is_assumed;
+}
+
+void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut)
+{
+	int64_t begin = MAX(cpu->slice.time, trace_begin(trace));
+	if (cpu->now <= begin)
+		return;
+	int64_t ns = cpu->now - begin;
+	owner->cpu_ns += ns;
+	*(cpu->looks_idle ? &cpu->looked_idle_ns : &cpu->mode_ns[cpu->submode->mode]) += ns;
+	if (!wants_interval(trace, LTTV_INTERVAL_SLICE))
+		return;
+	bool is_idle = cpu->looks_idle && is_surely_idle(cpu, owner);
+	emit_interval(trace,
+		      &(LttvInterval){ .kind = LTTV_INTERVAL_SLICE,
+				       .cpu = cpu->number,
+				       .end = cpu->now,
+				       .cut_at_end = is_cut,
+				       .thread = &owner->seen,
+				       .submode = cpu->looks_idle && !is_idle
+							  ? trace->state->bare[LTTV_MODE_UNKNOWN]
+							  : cpu->submode,
+				       .function = cpu->function,
+				       .is_idle = is_idle },
+		      cpu->slice);
+}
+
+void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state)
+{
+	// The first switch tells who ran before it. No event opened that run, so the filter judges this one.
+	Thread *owner = cpu->current;
+	if (cpu->run.time == LTT_NO_TIME && event) {
+		owner = previous;
+		cpu->run.passes = cpu->slice.passes = opening_at(trace, cpu, event, owner).passes;
+	}
+	cpu_account_slice(trace, cpu, owner, !event);
+	int64_t idle_ns = is_surely_idle(cpu, owner) ? cpu->looked_idle_ns : 0;
+	cpu->mode_ns[LTTV_MODE_UNKNOWN] += cpu->looked_idle_ns - idle_ns;
+	if (wants_interval(trace, LTTV_INTERVAL_RUN))
+		emit_interval(trace,
+			      &(LttvInterval){ .kind = LTTV_INTERVAL_RUN,
+					       .cpu = cpu->number,
+					       .end = cpu->now,
+					       .cut_at_end = !event,
+					       .thread = &owner->seen,
+					       .mode_ns = cpu->mode_ns,
+					       .idle_ns = idle_ns,
+					       .end_state = end_state },
+			      cpu->run);
+	memset(cpu->mode_ns, 0, sizeof cpu->mode_ns);
+	cpu->looked_idle_ns = 0;
+}
+
+void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)
+{
+	bool is_wait = thread->absence == ABSENCE_WAIT;
+	LttvIntervalKind kind = is_wait ? LTTV_INTERVAL_WAIT : LTTV_INTERVAL_SLEEP;
+	if (thread->absence != ABSENCE_NONE && wants_interval(trace, kind))
+		emit_interval(trace,
+			      &(LttvInterval){ .kind = kind,
+					       .cpu = cpu,
+					       .end = time,
+					       .cut_at_end = is_cut,
+					       .thread = &thread->seen,
+					       .is_preempted = is_wait && thread->is_preempted,
+					       .waker_tid = is_wait ? thread->waker_tid : LTT_UNKNOWN,
+					       .waker_name = is_wait ? thread->waker_name : NULL },
+			      thread->absent);
+	thread->absence = ABSENCE_NONE;
+}
+
+/* Events of no CPU, and those of a tracer that knows no scheduler, say nothing of what a CPU did. */
+static bool is_accounted(const Cpu *cpu)
+{
+	return cpu && (cpu->run.time != LTT_NO_TIME ||
+		       (cpu->slice.time != LTT_NO_TIME && cpu->number != LTT_UNKNOWN));
+}
+
+void trace_end_intervals(Trace *trace)
+{
+	int64_t end = MIN(ltt_trace_last_time(trace->trace), trace->state->window_end);
+	if (!trace->state->keeps_intervals || end <= trace_begin(trace))
+		return;
+	for (size_t i = 0; i < trace->n_cpus; i++) {
+		Cpu *cpu = trace->cpus[i];
+		if (is_accounted(cpu)) {
+			cpu->now = MAX(cpu->now, end);
+			cpu_end_run(trace, cpu, NULL, NULL, NULL);
+		}
+	}
+	g_autoptr(GPtrArray) threads = trace_threads(trace);
+	for (guint i = 0; i < threads->len; i++) {
+		Thread *thread = threads->pdata[i];
+		thread_unwind(trace, thread, 0, end);
+		thread_end_absence(trace, thread, thread->seen.cpu, end, true);
+	}
+}

@@ -1,0 +1,230 @@
+/* The state of a trace: its threads and CPUs. Only this module sees it. */
+#ifndef STATE_MODEL_H
+#define STATE_MODEL_H
+
+#include <lttv/state.h>
+
+enum { MODE_DEPTH = 8, RECENT_THREADS = 1024 };
+
+typedef struct Trace Trace;
+
+/** Where an interval began. */
+typedef struct {
+	int64_t time; // LTT_NO_TIME: before the trace
+	bool passes;  // the filter, as its opening event was judged
+} Opening;
+
+typedef struct {
+	const LttvSubmode *submode;
+	Opening entry; // a frame whose entry was not seen gives no interval
+	uint64_t function;
+	int64_t cpu_ns; // the thread's, at the entry
+} Frame;
+
+typedef enum {
+	ABSENCE_NONE, // it runs, or we do not know
+	ABSENCE_SLEEP,
+	ABSENCE_WAIT,
+	ABSENCE_WAIT_UNLESS_WOKEN, // it was woken while it ran: if a wake-up follows, that one was spent and
+				   // it slept
+} Absence;
+
+/** The bytes that other modules reserve follow it. */
+typedef struct {
+	LttvThread seen; // first, so that an LttvThread is its Thread
+	int64_t key;	 // its tid, until a new thread takes that over
+	size_t name_length;
+	unsigned references; // one while it lives, and one for each place in a Cpu
+	unsigned n_running;  // can pass 1 where switches were lost
+	bool is_dead;
+	int64_t cpu_ns;
+
+	Absence absence;
+	Opening absent;
+	bool is_preempted, is_woken;
+	int32_t waker_tid;
+	const char *waker_name;
+
+	GArray *functions; // those outside the current one, or NULL
+	unsigned top;
+	Frame frames[MODE_DEPTH];
+} Thread;
+
+typedef struct {
+	int32_t number; // LTT_UNKNOWN for the one that takes the events of no CPU
+	int64_t now;	// never steps back, so that the intervals tile the trace
+	Thread *idle;
+	Thread *current; // the last switched in
+	Thread *actor;	 // the last that a header named
+
+	Opening run, slice;
+	const LttvSubmode *submode; // of the slice
+	uint64_t function;
+	bool looks_idle;
+	int64_t mode_ns[LTTV_N_MODES];
+	int64_t looked_idle_ns; // only the first switch tells whether the time before it was idle
+} Cpu;
+
+typedef struct {
+	union {
+		LttvFactFunc fact;
+		LttvIntervalFunc interval;
+	};
+	void *data;
+	bool is_filtered;
+} Subscriber;
+
+typedef struct {
+	Subscriber *all;
+	size_t length;
+} Subscribers;
+
+typedef struct {
+	LttvState interface; // first, so that the module's state is what lttv_state_get() returns
+	LttvContext *context;
+	bool is_used, keeps_intervals;
+	bool has_filter; // and intervals that it judges
+	int64_t window_begin, window_end;
+	GPtrArray *traces;
+	GPtrArray *bindings; // by type id
+	size_t thread_size;
+	GStringChunk *names;
+	GString *scratch, *spelling;
+	uint32_t n_submodes;
+	const LttvSubmode *bare[LTTV_N_MODES]; // the modes as such
+	Subscribers facts[LTTV_N_FACTS], intervals[LTTV_N_INTERVALS];
+} State;
+
+struct Trace {
+	State *state;
+	const LttTrace *trace;
+	const struct Dialect *dialect;
+	int64_t begin; // of what intervals may cover; LTT_NO_TIME until an event has had a time
+	Cpu **cpus;    // by number + 1; NULL where no event has been
+	size_t n_cpus;
+	GHashTable *threads; // by tid
+	Thread *recent[RECENT_THREADS];
+	uint8_t *buried; // a bit for each tid that a dead thread had
+	GPtrArray *small_submodes[LTTV_N_MODES];
+	GHashTable *large_submodes[LTTV_N_MODES], *named_submodes[LTTV_N_MODES];
+	unsigned wakeup_rank, syscall_rank; // the highest of a rule so far
+	void *own;			    // the dialect's; allocate it with lttv_alloc()
+};
+
+/* threads.c */
+
+Cpu *cpu_new(Trace *trace, int32_t number);
+Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event);
+
+/** Returns the CPU of @event, with its clock moved on. */
+static inline Cpu *event_cpu(Trace *trace, const LttEvent *event)
+{
+	size_t place = (size_t)event->cpu + 1;
+	Cpu *cpu = G_LIKELY(place < trace->n_cpus && trace->cpus[place]) ? trace->cpus[place]
+									 : cpu_new(trace, event->cpu);
+	cpu->now = MAX(cpu->now, event->time);
+	return cpu;
+}
+
+/** Returns the thread that the header of @event names, else the one on its CPU. */
+static inline Thread *event_thread(Trace *trace, Cpu *cpu, const LttEvent *event)
+{
+	if (event->tid == LTT_UNKNOWN)
+		return cpu->current;
+	Thread *thread = cpu->actor->key == event->tid ? cpu->actor : cpu_change_actor(trace, cpu, event);
+	if (event->pid != LTT_UNKNOWN)
+		thread->seen.pid = event->pid;
+	return thread;
+}
+
+/** Returns the thread, alive or not yet forgotten, or NULL. Tid 0 is the idle thread of @cpu. */
+Thread *thread_find(Trace *trace, const Cpu *cpu, int32_t tid);
+/** Returns the living thread of that tid, which is added if need be. */
+Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid);
+/** Adds a thread, in the place of any that had @tid, which is not 0. */
+Thread *thread_add(Trace *trace, const Cpu *cpu, int32_t tid);
+/** Ends its life. It is forgotten once no CPU refers to it. */
+void thread_bury(Trace *trace, Thread *thread, int64_t time);
+void thread_release(Trace *trace, Thread *thread);
+/** Makes @place refer to @thread. */
+void thread_assign(Trace *trace, Thread **place, Thread *thread);
+void thread_rename(Trace *trace, Thread *thread, const char *name, size_t length);
+const char *state_intern(State *state, const char *text, size_t length);
+
+/** Returns: (transfer full): all threads, the idle ones too, in an order that depends on the trace alone. */
+GPtrArray *trace_threads(const Trace *trace);
+void trace_forget_threads(Trace *trace);
+
+/* submodes.c */
+
+LttvSubmode *submode_new(State *state, LttvMode mode, int64_t number, const char *name);
+/** @field is the one that gave @number, whose label names it; or NULL. */
+LttvSubmode *submode_get(Trace *trace, LttvMode mode, int64_t number, const LttField *field);
+LttvSubmode *submode_get_named(Trace *trace, LttvMode mode, const char *name);
+/** Whether it has no name but its number. */
+bool submode_is_nameless(const LttvSubmode *submode);
+void submode_rename(Trace *trace, LttvSubmode *submode, const char *symbol, size_t length);
+
+/* modes.c */
+
+/** Gives the bottom frame the mode @mode as such. */
+void thread_set_base(Trace *trace, Thread *thread, LttvMode mode);
+/** Pushes a frame whose entry was not seen. */
+void thread_push(Thread *thread, const LttvSubmode *submode);
+/** Pops frames whose exit was not seen, until @top is the top. */
+void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time);
+
+/* intervals.c */
+
+/** Begins an interval of @thread at @event, once the state has been changed. */
+static inline Opening opening_at(const Trace *trace, const Cpu *cpu, const LttEvent *event,
+				 const Thread *thread)
+{
+	const State *state = trace->state;
+	return (Opening){ cpu->now, !state->has_filter ||
+					    lttv_passes(state->context, event, &thread->seen, cpu->number) };
+}
+
+static inline bool wants_interval(const Trace *trace, LttvIntervalKind kind)
+{
+	return trace->state->intervals[kind].length > 0;
+}
+
+/** Clips @interval, all of which but its beginning is set, and hands it out. */
+void emit_interval(Trace *trace, LttvInterval *interval, Opening opening);
+void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
+	       const Thread *other);
+
+void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut);
+
+static inline void cpu_end_slice(Trace *trace, Cpu *cpu)
+{
+	if (trace->state->keeps_intervals)
+		cpu_account_slice(trace, cpu, cpu->current, false);
+}
+
+/** Begins a slice in the mode that @thread is now in. */
+static inline void cpu_begin_slice(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
+{
+	cpu->slice = opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
+	cpu->submode = thread->seen.submode;
+	cpu->function = thread->seen.function;
+	cpu->looks_idle = thread == cpu->idle && thread->top == 0;
+}
+
+static inline void cpu_follow(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
+{
+	cpu_end_slice(trace, cpu);
+	cpu_begin_slice(trace, cpu, event, thread);
+}
+
+/** Ends the run on @cpu, at a switch away from @previous, or at the end if @event is NULL. */
+void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state);
+
+/** Ends the wait or sleep of @thread, if it has one. */
+void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut);
+
+/** Ends all that is open. */
+void trace_end_intervals(Trace *trace);
+
+#endif

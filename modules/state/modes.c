@@ -1,0 +1,154 @@
+/* Each thread's stack of modes, and of user functions. */
+#include "dialect.h"
+
+#include <ltt/limits.h>
+
+static void show_top(Thread *thread)
+{
+	thread->seen.submode = thread->frames[thread->top].submode;
+	thread->seen.mode = thread->seen.submode->mode;
+}
+
+void thread_set_base(Trace *trace, Thread *thread, LttvMode mode)
+{
+	thread->frames[0].submode = trace->state->bare[mode];
+	show_top(thread);
+}
+
+void thread_push(Thread *thread, const LttvSubmode *submode)
+{
+	if (G_UNLIKELY(thread->top == MODE_DEPTH - 1)) // exits were lost, so the oldest entry is long over
+		memmove(&thread->frames[1], &thread->frames[2], --thread->top * sizeof(Frame));
+	thread->frames[++thread->top] =
+		(Frame){ submode, { LTT_NO_TIME, false }, thread->seen.function, thread->cpu_ns };
+	show_top(thread);
+}
+
+static void pop(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)
+{
+	const Frame *frame = &thread->frames[thread->top--];
+	show_top(thread);
+	if (wants_interval(trace, LTTV_INTERVAL_CALL) && frame->entry.time != LTT_NO_TIME)
+		emit_interval(trace,
+			      &(LttvInterval){ .kind = LTTV_INTERVAL_CALL,
+					       .cpu = cpu,
+					       .end = time,
+					       .cut_at_end = is_cut,
+					       .thread = &thread->seen,
+					       .submode = frame->submode,
+					       .function = frame->function,
+					       .cpu_ns = thread->cpu_ns - frame->cpu_ns },
+			      frame->entry);
+}
+
+void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time)
+{
+	while (thread->top > top)
+		pop(trace, thread, thread->seen.cpu, time, true);
+}
+
+/* A system call begins and ends in user mode, which shows what else has ended. The original does not see
+ * that. */
+static void learn_from_syscall(Trace *trace, Thread *thread, int64_t time, bool is_entry)
+{
+	bool ends_call = !is_entry && thread->top > 0 && thread->frames[1].submode->mode == LTTV_MODE_SYSCALL;
+	if (G_UNLIKELY(thread->top > ends_call))
+		thread_unwind(trace, thread, ends_call, time);
+	thread_set_base(trace, thread, LTTV_MODE_USER);
+}
+
+/* Returns the thread that enters or leaves a mode at @event, or NULL if the event is to be ignored. */
+static inline Thread *changing_thread(const Binding *binding, Cpu *cpu, const LttEvent *event)
+{
+	Thread *thread = event_thread(binding->trace, cpu, event);
+	bool is_syscall = binding->rule->mode == LTTV_MODE_SYSCALL;
+	return is_syscall && (thread->seen.tid == 0 || is_outranked(binding, &binding->trace->syscall_rank))
+		       ? NULL
+		       : thread;
+}
+
+static const LttvSubmode *entered_submode(const Binding *binding, const LttEvent *event)
+{
+	Trace *trace = binding->trace;
+	const LttField *number = binding->fields[ROLE_NUMBER];
+	if (binding->submode || !number)
+		return binding->submode ? binding->submode : trace->state->bare[binding->rule->mode];
+	LttvSubmode *submode = submode_get(trace, binding->rule->mode, ltt_event_int(event, number), number);
+	LttValue name;
+	if (binding->fields[ROLE_NAME] && submode_is_nameless(submode) &&
+	    read_text(binding, binding->fields[ROLE_NAME], event, &name))
+		submode_rename(trace, submode, name.text, name.length);
+	return submode;
+}
+
+void apply_entry(void *data, const LttEvent *event)
+{
+	const Binding *binding = data;
+	Trace *trace = binding->trace;
+	Cpu *cpu = event_cpu(trace, event);
+	Thread *thread = changing_thread(binding, cpu, event);
+	if (!thread)
+		return;
+	if (!binding->meaning.style && binding->rule->mode == LTTV_MODE_SYSCALL)
+		learn_from_syscall(trace, thread, cpu->now, true);
+	thread_push(thread, entered_submode(binding, event));
+	if (!trace->state->keeps_intervals)
+		return;
+	cpu_follow(trace, cpu, event, thread);
+	thread->frames[thread->top].cpu_ns = thread->cpu_ns;
+	thread->frames[thread->top].entry = opening_at(trace, cpu, event, thread);
+}
+
+void apply_leave(void *data, const LttEvent *event)
+{
+	const Binding *binding = data;
+	Trace *trace = binding->trace;
+	LttvMode mode = binding->rule->mode;
+	Cpu *cpu = event_cpu(trace, event);
+	Thread *thread = changing_thread(binding, cpu, event);
+	if (!thread)
+		return;
+	cpu_end_slice(trace, cpu);
+	thread->is_woken &= mode != LTTV_MODE_SYSCALL; // it did not go to sleep after all
+	if (!binding->meaning.style && mode == LTTV_MODE_SYSCALL)
+		learn_from_syscall(trace, thread, cpu->now, false);
+	if (thread->top > 0 && thread->seen.mode == mode)
+		pop(trace, thread, cpu->number, cpu->now, false);
+	cpu_begin_slice(trace, cpu, event, thread);
+}
+
+/* A userspace tracefile has no CPU, but its thread has. */
+static void follow_function(Trace *trace, const LttEvent *event, Thread *thread)
+{
+	Cpu *cpu = trace->cpus[thread->seen.cpu + 1];
+	if (cpu->current != thread)
+		return;
+	cpu->now = MAX(cpu->now, event->time);
+	cpu_follow(trace, cpu, event, thread);
+}
+
+void apply_function_entry(void *data, const LttEvent *event)
+{
+	const Binding *binding = data;
+	Thread *thread = event_thread(binding->trace, event_cpu(binding->trace, event), event);
+	if (!thread->functions)
+		thread->functions = g_array_new(false, false, sizeof(uint64_t));
+	if (thread->functions->len == LTT_MAX_CALL_DEPTH) // exits were lost, so the oldest are long over
+		g_array_remove_range(thread->functions, 0, LTT_MAX_CALL_DEPTH / 2);
+	g_array_append_val(thread->functions, thread->seen.function);
+	thread->seen.function = (uint64_t)read_int(binding, ROLE_ADDRESS, event);
+	follow_function(binding->trace, event, thread);
+}
+
+void apply_function_exit(void *data, const LttEvent *event)
+{
+	const Binding *binding = data;
+	Thread *thread = event_thread(binding->trace, event_cpu(binding->trace, event), event);
+	GArray *functions = thread->functions;
+	if (!functions || functions->len == 0 ||
+	    thread->seen.function != (uint64_t)read_int(binding, ROLE_ADDRESS, event))
+		return;
+	thread->seen.function = g_array_index(functions, uint64_t, functions->len - 1);
+	g_array_set_size(functions, functions->len - 1);
+	follow_function(binding->trace, event, thread);
+}

@@ -1,0 +1,74 @@
+/* What the parts of textDump share. Lines are formatted on other threads, so all here is fixed once it is
+ * made. */
+#ifndef TEXTDUMP_DUMP_H
+#define TEXTDUMP_DUMP_H
+
+#include "conversion.h"
+#include "piece.h"
+
+#include <lttv/state.h>
+
+typedef enum { STYLE_LTT, STYLE_SHORT, STYLE_JSON } Style;
+
+typedef struct {
+	/* Options */
+	const char *style_name;
+	bool has_field_names, has_status;
+
+	Style style;
+	LttvContext *context;
+	LttvState *state;
+	LttvJobs *jobs;
+	Piece *streams; // by index: what a line says of its stream
+	Piece modes[LTTV_N_MODES];
+} Dump;
+
+/** How a value is written. */
+typedef enum { SHOW_SIGNED, SHOW_UNSIGNED, SHOW_HEX, SHOW_STRING, SHOW_OTHER } Show;
+
+typedef struct {
+	Piece label;	   // the separator before the field, and its name
+	Piece first_label; // its name alone
+	Show show;
+	const Conversion *conversion; // or NULL
+} FieldPlan;
+
+/** All that can be worked out for an event type before its events. */
+typedef struct {
+	const Dump *dump;
+	const LttEventType *type;
+	const LttvLineStyle *line_style;
+	const LttField *symbol_field; // the number whose symbol the line shows, or NULL
+	Piece name;
+	FieldPlan *fields; // by index; NULL until the first event, as most types never have one
+} Plan;
+
+/** Who a line is about. Most lines are about the same thread as an earlier one, whose text can be used again.
+ */
+typedef struct {
+	const char *name, *brand;
+	uint64_t function;
+	int32_t tid, pid, ppid, cpu;
+} Who;
+
+/** An event, and a copy of the state that its line shows. */
+typedef struct {
+	const LttEvent *event;
+	const Plan *plan;
+	Who who;
+	const char *symbol;
+	LttvMode mode;
+	LttvStatus status;
+} Line;
+
+/** Fills the rest of a plan whose dump and type are set. */
+void plan_type(Plan *plan, LttvContext *context);
+void plan_streams(Dump *dump, LttvContext *context);
+
+/** An LttvJobFunc over Lines. */
+void write_lines(void *data, const void *items, size_t n_items, LttvOutput *out);
+
+/** Writes the labels and values of the parts of @whole. */
+void write_parts(LttvOutput *out, const Line *line, const LttValue *whole);
+
+#endif

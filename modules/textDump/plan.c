@@ -1,0 +1,104 @@
+/* Works out, once, the text that depends only on an event's type or stream. */
+#include "dump.h"
+
+static const LttvLineStyle usual_line_style = { .no_name = "UNNAMED", .no_brand = "UNBRANDED" };
+
+static Piece piece_new(LttvContext *context, const Dump *dump, const char *before, const char *text,
+		       const char *after)
+{
+	char *start = lttv_alloc(context, strlen(before) + LTTV_ESCAPE_GROWTH * strlen(text) + strlen(after) +
+						  PIECE_BLOCK);
+	char *at = lttv_put_bytes(start, before, strlen(before));
+	at = lttv_put_escaped(at, text, strlen(text),
+			      dump->style == STYLE_JSON ? LTTV_ESCAPE_JSON : LTTV_ESCAPE_TERMINAL);
+	return (Piece){ start, (size_t)(lttv_put_bytes(at, after, strlen(after)) - start) };
+}
+
+static Piece label_new(LttvContext *context, const Plan *plan, const LttField *field, bool is_first)
+{
+	const Dump *dump = plan->dump;
+	if (!field->name ||
+	    (dump->style == STYLE_LTT && !dump->has_field_names && !plan->line_style->has_field_names))
+		return piece_new(context, dump, is_first ? "" : ", ", "", "");
+	if (dump->style == STYLE_JSON)
+		return piece_new(context, dump, is_first ? "\"" : ",\"", field->name, "\":");
+	if (dump->style == STYLE_SHORT)
+		return piece_new(context, dump, is_first ? "" : " ", field->name, "=");
+	return piece_new(context, dump, is_first ? "" : ", ", field->name, " = ");
+}
+
+static Show choose_show(Style style, const LttField *field, const Conversion *conversion)
+{
+	if (field->kind == LTT_KIND_STRING)
+		return SHOW_STRING;
+	if (field->kind > LTT_KIND_ENUM || conversion || field->display == LTT_DISPLAY_BOOLEAN)
+		return SHOW_OTHER;
+	if (style != STYLE_JSON && (field->kind == LTT_KIND_ENUM || field->display != LTT_DISPLAY_DECIMAL))
+		return field->kind == LTT_KIND_INTEGER && field->display == LTT_DISPLAY_HEX ? SHOW_HEX
+											    : SHOW_OTHER;
+	return field->is_signed ? SHOW_SIGNED : SHOW_UNSIGNED;
+}
+
+static void plan_members(LttvContext *context, Plan *plan, const LttField *parent)
+{
+	Style style = plan->dump->style;
+	for (uint32_t i = 0; parent && i < parent->n_members; i++) {
+		const LttField *field = parent->members[i];
+		FieldPlan *planned = &plan->fields[field->index];
+		planned->first_label = label_new(context, plan, field, true);
+		planned->label = i == 0 ? planned->first_label : label_new(context, plan, field, false);
+		planned->conversion = style == STYLE_JSON ? NULL : conversion_new(context, field);
+		planned->show = field == plan->symbol_field ? SHOW_OTHER
+							    : choose_show(style, field, planned->conversion);
+		plan_members(context, plan, field);
+	}
+}
+
+void plan_type(Plan *plan, LttvContext *context)
+{
+	const Dump *dump = plan->dump;
+	const LttEventType *type = plan->type;
+	const LttvMeaning *meaning = lttv_state_meaning(dump->state, type);
+	plan->line_style = meaning->style ? meaning->style : &usual_line_style;
+	if (dump->style == STYLE_LTT && plan->line_style->has_symbols &&
+	    (meaning->mode == LTTV_MODE_SYSCALL || meaning->mode == LTTV_MODE_SOFTIRQ))
+		plan->symbol_field = meaning->number;
+	if (dump->style == STYLE_JSON)
+		plan->name = piece_new(context, dump, ",\"event\":\"", type->name, "\"");
+	else
+		plan->name = piece_new(context, dump, "", type->name, dump->style == STYLE_LTT ? ": " : ":");
+	plan->fields = lttv_alloc(context, type->n_fields * sizeof(FieldPlan));
+	plan_members(context, plan, type->fields);
+	plan_members(context, plan, type->context);
+}
+
+static Piece stream_piece(const Dump *dump, LttvContext *context, const LttStream *stream)
+{
+	const LttTrace *trace = stream->trace;
+	if (dump->style == STYLE_LTT) {
+		g_autofree char *path = g_strconcat(trace->absolute_path, "/", stream->name, NULL);
+		return piece_new(context, dump, " (", path, "");
+	}
+	if (dump->style == STYLE_JSON) {
+		g_autofree char *before = g_strdup_printf(",\"trace\":%u,\"stream\":\"", trace->index);
+		return piece_new(context, dump, before, stream->name, "\",\"cpu\":");
+	}
+	g_autofree char *number = g_strdup_printf(" #%u", trace->index);
+	return piece_new(context, dump, ltt_reader_trace(lttv_reader(context), 1) ? number : "", "", "");
+}
+
+void plan_streams(Dump *dump, LttvContext *context)
+{
+	const LttReader *reader = lttv_reader(context);
+	uint32_t n = 0;
+	while (ltt_reader_stream(reader, n))
+		n++;
+	dump->streams = lttv_alloc(context, n * sizeof(Piece));
+	for (uint32_t i = 0; i < n; i++)
+		dump->streams[i] = stream_piece(dump, context, ltt_reader_stream(reader, i));
+	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++)
+		dump->modes[mode] = dump->style == STYLE_JSON
+					    ? piece_new(context, dump, ",\"mode\":\"", lttv_mode_name(mode),
+							"\",\"fields\":{")
+					    : piece_new(context, dump, "", lttv_mode_name(mode), "");
+}
