@@ -14,7 +14,7 @@ LDADD = tests/support/libsuite.la ltt/libinside.la $(CHECK_LIBS) $(GLIB_LIBS)
 
 check_PROGRAMS += tests/ltt/test-clock
 check_PROGRAMS += tests/ltt/test-round-trip tests/ltt/test-ltt-types
-check_PROGRAMS += tests/cli/test-sample
+include tests/cli/Makefile.inc
 
 # make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
 bench: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
