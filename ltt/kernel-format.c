@@ -162,6 +162,19 @@ static LttKernelFormat *describe_event(LttKernelEvents *kernel, const char *syst
 	return format;
 }
 
+/* libtraceevent stops at a line that it cannot parse, and calls that a success. A field is an indented line
+ * with an offset; damage seldom takes both marks. */
+static bool has_all_fields(const struct tep_event *event, const char *text)
+{
+	int n_lines = 0;
+	for (const char *line = text; (line = strchr(line, '\n')); line++)
+		n_lines += line[1] == '\t';
+	int n_offsets = 0;
+	for (const char *offset = text; (offset = strstr(offset, "offset:")); offset++)
+		n_offsets++;
+	return event->format.nr_common + event->format.nr_fields >= MAX(n_lines, n_offsets);
+}
+
 LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *system, LttCursor text)
 {
 	g_autofree char *whole = g_strndup((const char *)text.data, text.left);
@@ -179,7 +192,8 @@ LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *sy
 	tep_set_long_size(tep, (int)kernel->long_size);
 	struct tep_event *event = NULL;
 	LttKernelFormat *format = NULL;
-	if (tep_parse_format(tep, &event, fields->str, fields->len, system) == 0)
+	if (tep_parse_format(tep, &event, fields->str, fields->len, system) == 0 &&
+	    has_all_fields(event, fields->str))
 		format = describe_event(kernel, system, event);
 	tep_free(tep);
 	if (format)

@@ -1,5 +1,6 @@
 tests_support_libsuite_la_SOURCES = tests/support/suite.c tests/support/suite.h \
-	tests/support/cli.c tests/support/cli.h
+	tests/support/cli.c tests/support/cli.h \
+	tests/support/dat-reading.c tests/support/dat-reading.h
 tests_support_libsuite_la_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DTEST_BUILD_DIR='"$(abs_builddir)"' -DTEST_SOURCE_DIR='"$(abs_srcdir)"'
 tests_support_libsuite_la_LIBADD = tests/support/libwriter.la
@@ -7,6 +8,7 @@ tests_support_libsuite_la_LIBADD = tests/support/libwriter.la
 check_LTLIBRARIES += tests/support/libwriter.la
 tests_support_libwriter_la_LIBADD = $(ZLIB_LIBS) $(ZSTD_LIBS)
 tests_support_libwriter_la_SOURCES = \
+	tests/support/dat-writer.c tests/support/dat-writer.h \
 	tests/support/perf-writer.c tests/support/perf-writer.h \
 	tests/support/proto-writer.c tests/support/proto-writer.h \
 	tests/support/script.c tests/support/script.h \

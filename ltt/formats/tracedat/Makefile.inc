@@ -9,3 +9,7 @@ ltt_libinside_la_SOURCES += \
 	ltt/formats/tracedat/types.c \
 	ltt/formats/tracedat/v6.c \
 	ltt/formats/tracedat/v7.c
+
+if HAVE_TRACEEVENT
+check_PROGRAMS += tests/ltt/formats/test-tracedat tests/ltt/test-kernel-events
+endif
