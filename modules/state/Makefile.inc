@@ -4,7 +4,9 @@ modules_libstate_la_LIBADD = $(MODULE_LIBS)
 modules_libstate_la_SOURCES = \
 	modules/state/dialect.c modules/state/dialect.h \
 	modules/state/dialects/dialects.c \
+	modules/state/dialects/ftrace.c modules/state/dialects/ftrace.h \
 	modules/state/dialects/ltt.c \
+	modules/state/dialects/syscalls.c modules/state/dialects/syscall-tables.h \
 	modules/state/intervals.c \
 	modules/state/lifecycle.c \
 	modules/state/model.h \
@@ -13,3 +15,4 @@ modules_libstate_la_SOURCES = \
 	modules/state/state.c \
 	modules/state/submodes.c \
 	modules/state/threads.c
+EXTRA_DIST += build-aux/make-syscall-tables

@@ -1,6 +1,7 @@
 #include "../dialect.h"
 
 extern const Dialect dialect_ltt, dialect_ltt2;
+extern const Dialect dialect_tracedat;
 
 const Dialect *const dialects[] = {
 	&dialect_ltt,
@@ -8,6 +9,7 @@ const Dialect *const dialects[] = {
 	// CTF
 
 	// trace.dat
+	&dialect_tracedat,
 
 	// perf.data
 

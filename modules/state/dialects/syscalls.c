@@ -1,0 +1,48 @@
+/* The names of Linux's system calls. */
+#include "ftrace.h"
+#include "syscall-tables.h"
+
+enum { FIRST_SHARED = 424 };
+
+/* Since Linux 5.1 a new call has one number on all these machines. */
+static const char syscalls_shared[] =
+	"424 pidfd_send_signal io_uring_setup io_uring_enter io_uring_register open_tree move_mount fsopen "
+	"fsconfig fsmount fspick pidfd_open clone3 close_range openat2 pidfd_getfd faccessat2 "
+	"process_madvise "
+	"epoll_pwait2 mount_setattr quotactl_fd landlock_create_ruleset landlock_add_rule "
+	"landlock_restrict_self memfd_secret process_mrelease futex_waitv set_mempolicy_home_node cachestat "
+	"fchmodat2 map_shadow_stack futex_wake futex_wait futex_requeue statmount listmount "
+	"lsm_get_self_attr "
+	"lsm_set_self_attr lsm_list_modules mseal ";
+
+static const struct {
+	const char *arch; // a pattern; the first that matches wins
+	const char *names;
+} machines[] = {
+	{ "x86_64", syscalls_x86_64 }, { "i?86", syscalls_i386 },	{ "aarch64*", syscalls_generic },
+	{ "arm64", syscalls_generic }, { "riscv64", syscalls_generic }, { "loongarch64", syscalls_generic },
+	{ "arm*", syscalls_arm },      { "ppc64*", syscalls_ppc64 },	{ "ppc", syscalls_ppc },
+	{ "s390x", syscalls_s390x },
+};
+
+static const char *find_call(State *state, const char *names, int64_t wanted)
+{
+	int64_t number = 0;
+	for (const char *word = names; *word; word = strchr(word, ' ') + 1) {
+		if (g_ascii_isdigit(*word))
+			number = g_ascii_strtoll(word, NULL, 10);
+		else if (number++ == wanted)
+			return state_intern(state, word, strcspn(word, " "));
+	}
+	return NULL;
+}
+
+const char *linux_syscall_name(Trace *trace, int64_t number)
+{
+	const char *arch = ltt_trace_property(trace->trace, "arch");
+	for (size_t i = 0; arch && i < G_N_ELEMENTS(machines); i++)
+		if (g_pattern_match_simple(machines[i].arch, arch))
+			return find_call(trace->state,
+					 number < FIRST_SHARED ? machines[i].names : syscalls_shared, number);
+	return NULL;
+}
