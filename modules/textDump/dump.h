@@ -13,7 +13,7 @@ typedef enum { STYLE_LTT, STYLE_SHORT, STYLE_JSON } Style;
 typedef struct {
 	/* Options */
 	const char *style_name;
-	bool has_field_names, has_status;
+	bool has_field_names, has_status, is_pretty;
 
 	Style style;
 	LttvContext *context;

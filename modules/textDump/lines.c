@@ -20,6 +20,7 @@ typedef struct {
 	LttvOutput *out;
 	const Dump *dump;
 	LttValues *values;
+	GString *pretty; // NULL without --pretty
 	Remembered remembered[REMEMBERED];
 } Writer;
 
@@ -153,7 +154,10 @@ static void write_short_line(Writer *writer, const Line *line)
 	out->at = start_with(out, stream_of(writer, line), 0);
 	write_who(writer, &line->who);
 	out->at = start_with(out, line->plan->name, 1);
-	if (type->fields->n_members > 0) {
+	if (writer->pretty && ltt_event_print(line->event, g_string_truncate(writer->pretty, 0))) {
+		*out->at++ = ' ';
+		lttv_output_escaped(out, writer->pretty->str, writer->pretty->len, LTTV_ESCAPE_TERMINAL);
+	} else if (type->fields->n_members > 0) {
 		*out->at++ = ' ';
 		write_parts(out, line, decode(writer, line, type->fields));
 	}
@@ -188,7 +192,8 @@ void write_lines(void *data, const void *items, size_t n_items, LttvOutput *out)
 {
 	enum { AHEAD = 8 };
 	g_autoptr(LttValues) values = ltt_values_new();
-	Writer writer = { .out = out, .dump = data, .values = values };
+	g_autoptr(GString) pretty = ((const Dump *)data)->is_pretty ? g_string_new(NULL) : NULL;
+	Writer writer = { .out = out, .dump = data, .values = values, .pretty = pretty };
 	const Line *lines = items;
 	for (size_t i = 0; i < n_items; i++) {
 		__builtin_prefetch(lines[MIN(i + AHEAD, n_items - 1)].event);

@@ -9,6 +9,8 @@ static bool dump_configure(void *state, LttvContext *context, GError **error)
 	if (lttv_format(context) == LTTV_FORMAT_CSV)
 		return lttv_fail(error, LTTV_ERROR_USAGE,
 				 "textDump writes text or json; for events as CSV, see -m sql");
+	if (dump->is_pretty && lttv_format(context) == LTTV_FORMAT_JSON)
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--pretty is for text; JSON has the raw fields");
 	if (dump->style_name && !g_strv_contains(style_names, dump->style_name))
 		return lttv_fail(error, LTTV_ERROR_USAGE,
 				 "--style takes ltt or short, not '%s'; did you mean %s?", dump->style_name,
@@ -96,6 +98,8 @@ LTTV_MODULE(
 				{ "field_names", LTTV_OPTION_FLAG, offsetof(Dump, has_field_names),
 				  "In the ltt style, name each field", .letter = 'l' },
 				{ "process_state", LTTV_OPTION_FLAG, offsetof(Dump, has_status),
-				  "In the ltt style, end a line with the thread's status", .letter = 'r' }),
+				  "In the ltt style, end a line with the thread's status", .letter = 'r' },
+				{ "pretty", LTTV_OPTION_FLAG, offsetof(Dump, is_pretty),
+				  "In the short style, show kernel events by their own print fmt" }),
 	.writes = LTTV_WRITES_LINES, .configure = dump_configure, .start = dump_start, .bind = dump_bind,
 	.ready = dump_ready, .finish = dump_finish);
