@@ -1,0 +1,7 @@
+module_LTLIBRARIES += modules/libmatrix.la
+modules_libmatrix_la_SOURCES = \
+	modules/matrix/column.c modules/matrix/column.h \
+	modules/matrix/matrix.c \
+	modules/matrix/npz.c modules/matrix/npz.h
+modules_libmatrix_la_LDFLAGS = $(MODULE_LINKING)
+modules_libmatrix_la_LIBADD = $(MODULE_LIBS) $(ZLIB_LIBS)
