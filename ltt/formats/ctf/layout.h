@@ -71,18 +71,28 @@ typedef struct {
 	CtfPlan context, payload;
 	CtfTaskId tid, pid;
 	bool names_task;
+	bool needs_header; // for a length or a selector
 	uint32_t n_slots;
 	const LttEventType *type;
 	const CtfStreamLayout *stream;
 } CtfEventLayout;
 
+/** Takes an integer out of the 8 bytes that it lies in. */
+typedef struct {
+	uint64_t mask;
+	uint32_t offset; // bytes from the start of the header
+	uint32_t shift;
+} CtfExtract;
+
 /**
- * An event header that is two integers, the id and the time. For the few events that need more, LTTng has an
- * id that says so.
+ * An event header that is just an id and a time, read without a walk. For the few events that need more,
+ * LTTng has an id that says so.
  */
 typedef struct {
-	const CtfNode *first, *second; // NULL if the header is of another shape
-	bool id_is_first;
+	uint32_t size; // bits; 0 if the header is of another shape
+	bool swap;
+	CtfExtract id, time;
+	uint32_t time_align_mask; // if the time is aligned more strictly than the header; it is then the last
 	uint64_t last_id;
 } CtfShortHeader;
 

@@ -3,7 +3,7 @@
  * Alignment counts from the start of the packet, so padding is fixed only as far as the phase is known. */
 #include "config.h"
 
-#include "layout.h"
+#include "walk.h"
 
 typedef struct {
 	CtfPlan *plan;
@@ -240,6 +240,8 @@ void ctf_plan_event(CtfEventLayout *event, CtfBuilder *builder)
 	if (payload && is_whole_bytes(at_data))
 		place_fields(payload, 0);
 	event->n_slots = builder->n_slots;
+	for (CtfScope scope = CTF_COMMON_CONTEXT; scope < CTF_N_SCOPES; scope++)
+		event->needs_header |= builder->earliest_source[scope] <= CTF_EVENT_HEADER;
 }
 
 static bool has_only_role(const CtfNode *node, CtfRole role)
@@ -247,27 +249,46 @@ static bool has_only_role(const CtfNode *node, CtfRole role)
 	return node->is_plain && !node->is_signed && node->roles == 1U << role;
 }
 
+/* LTTng's header ends in a variant. Its first option, for the ids from 0, holds just the time. */
+static const CtfNode *usual_option(const CtfNode *variant, const CtfNode *id, uint64_t *last_id)
+{
+	if (variant->kind != CTF_VARIANT || variant->source != id->slot || variant->choices->len == 0)
+		return variant;
+	const CtfRange *usual = &g_array_index(variant->choices, CtfRange, 0);
+	const CtfNode *option = &variant->members[usual->option];
+	if (usual->low != 0 || option->kind != CTF_STRUCT || option->n_members != 1 ||
+	    option->align_mask != option->members->align_mask)
+		return variant;
+	*last_id = usual->high;
+	return option->members;
+}
+
+static CtfExtract plan_extract(const CtfNode *node, uint32_t offset)
+{
+	return (CtfExtract){ ctf_mask(node->size), offset / 8,
+			     node->is_big_endian ? 64 - node->size - offset % 8 : offset % 8 };
+}
+
 CtfShortHeader ctf_plan_header(const CtfNode *header)
 {
-	if (!header || header->n_members != 2)
+	if (!header || header->n_members != 2 || header->align_mask < 7)
 		return (CtfShortHeader){ 0 };
-	CtfShortHeader plan = { &header->members[0], &header->members[1], true, UINT64_MAX };
-	if (has_only_role(plan.first, CTF_ROLE_CLOCK) && has_only_role(plan.second, CTF_ROLE_EVENT_CLASS)) {
-		plan.id_is_first = false;
-		return plan;
-	}
-	const CtfNode *variant = plan.second;
-	if (variant->kind == CTF_VARIANT && variant->source == plan.first->slot &&
-	    variant->choices->len > 0) {
-		const CtfRange *usual = &g_array_index(variant->choices, CtfRange, 0);
-		const CtfNode *option = &variant->members[usual->option];
-		if (usual->low == 0 && option->kind == CTF_STRUCT && option->n_members == 1 &&
-		    option->align_mask == option->members->align_mask) {
-			plan.second = option->members;
-			plan.last_id = usual->high;
-		}
-	}
-	bool fits =
-		has_only_role(plan.first, CTF_ROLE_EVENT_CLASS) && has_only_role(plan.second, CTF_ROLE_CLOCK);
-	return fits ? plan : (CtfShortHeader){ 0 };
+	CtfShortHeader plan = { .last_id = UINT64_MAX };
+	const CtfNode *first = header->members, *second = usual_option(first + 1, first, &plan.last_id);
+	bool id_is_first =
+		has_only_role(first, CTF_ROLE_EVENT_CLASS) && has_only_role(second, CTF_ROLE_CLOCK);
+	bool id_is_last = second == first + 1 && has_only_role(first, CTF_ROLE_CLOCK) &&
+			  has_only_role(second, CTF_ROLE_EVENT_CLASS);
+	if ((!id_is_first && !id_is_last) || first->is_big_endian != second->is_big_endian)
+		return (CtfShortHeader){ 0 };
+	uint32_t offset =
+		(uint32_t)ltt_align_up(first->size, MIN(second->align_mask, header->align_mask) + 1);
+	if (offset % 8 + second->size > 64)
+		return (CtfShortHeader){ 0 };
+	plan.size = offset + second->size;
+	plan.swap = first->is_big_endian != LTT_HOST_IS_BIG_ENDIAN;
+	plan.id = id_is_first ? plan_extract(first, 0) : plan_extract(second, offset);
+	plan.time = id_is_first ? plan_extract(second, offset) : plan_extract(first, 0);
+	plan.time_align_mask = second->align_mask > header->align_mask ? second->align_mask : 0;
+	return plan;
 }

@@ -192,34 +192,51 @@ static bool begin_packet(Stream *stream, LttBatch *batch)
 
 /* Events. */
 
-/* Returns the place after the header, which is beyond the end on failure. */
-static G_GNUC_NO_INLINE uint64_t read_header(CtfWalk *walk, const CtfStreamLayout *layout, uint64_t at)
+/** An event's header, as read. */
+typedef struct {
+	uint64_t id, clock;
+	uint64_t end; // beyond the walk's on failure
+} Header;
+
+static G_GNUC_NO_INLINE Header walk_header(CtfWalk *walk, const CtfStreamLayout *layout, uint64_t start,
+					   uint64_t clock)
 {
-	walk->at = at;
-	walk->roles->value[CTF_ROLE_EVENT_CLASS] = layout->implied_id;
-	return ctf_walk(walk, layout->header) ? walk->at : MAX(walk->at, walk->end + 1);
+	uint64_t *value = walk->roles->value;
+	value[CTF_ROLE_EVENT_CLASS] = layout->implied_id;
+	value[CTF_ROLE_CLOCK] = clock;
+	walk->at = start;
+	if (!ctf_walk(walk, layout->header))
+		walk->at = MAX(walk->at, walk->end + 1);
+	return (Header){ value[CTF_ROLE_EVENT_CLASS], value[CTF_ROLE_CLOCK], walk->at };
 }
 
-/* Reads the usual header without a walk. It loads no more than the slack allows before it checks the end. */
-static inline bool read_short_header(const CtfShortHeader *header, const CtfWalk *walk, uint64_t *at,
-				     uint64_t *id, uint64_t *clock)
+static inline uint64_t extract(const CtfExtract *field, const uint8_t *header, bool swap)
 {
-	const CtfNode *first = header->first, *second = header->second;
-	if (!first)
-		return false;
-	uint64_t middle = ctf_align(*at + first->size, walk->origin, second->align_mask);
-	if (middle + second->size > walk->end)
-		return false;
-	uint64_t one = ctf_load_bits(walk->data, *at, first), two = ctf_load_bits(walk->data, middle, second);
-	if (one > header->last_id)
-		return false;
-	walk->slots[first->slot] = one;
-	walk->slots[second->slot] = two;
-	*at = middle + second->size;
-	*id = header->id_is_first ? one : two;
-	*clock = header->id_is_first ? ltt_count_advance(*clock, two, ctf_mask(second->size))
-				     : ltt_count_advance(*clock, one, ctf_mask(first->size));
-	return true;
+	return ltt_load_u64(header + field->offset, swap) >> field->shift & field->mask;
+}
+
+static inline Header read_header(CtfWalk *walk, const CtfStreamLayout *layout, uint64_t start, uint64_t clock)
+{
+	const CtfShortHeader *plan = &layout->short_header;
+	uint64_t time_start = start; // where the header would begin if it had no padding
+	if (plan->time_align_mask)
+		time_start +=
+			(walk->origin - start - (uint64_t)plan->time.offset * 8) & plan->time_align_mask;
+	uint64_t end = time_start + plan->size;
+	if (G_LIKELY(plan->size > 0 && end <= walk->end)) {
+		uint64_t id = extract(&plan->id, walk->data + start / 8, plan->swap);
+		uint64_t time = extract(&plan->time, walk->data + time_start / 8, plan->swap);
+		if (G_LIKELY(id <= plan->last_id))
+			return (Header){ id, ltt_count_advance(clock, time, plan->time.mask), end };
+	}
+	return walk_header(walk, layout, start, clock);
+}
+
+static inline const CtfEventLayout *find_event(const CtfStreamLayout *layout, uint64_t id, GError **error)
+{
+	const CtfEventLayout *event =
+		id < layout->n_small_ids ? g_atomic_pointer_get(&layout->by_small_id[id]) : NULL;
+	return G_LIKELY(event) ? event : ctf_layout_find_event(layout, id, error);
 }
 
 /* Passes a plan. @start is where its first field lies. */
@@ -237,55 +254,49 @@ static inline int32_t task_id(CtfTaskId id, const uint8_t *context, const uint64
 	return id.slot != CTF_NO_SLOT ? (int32_t)slots[id.slot] : LTT_UNKNOWN;
 }
 
-/*
- * Adds events until the walk's end or a full batch, and leaves the stream at the first that it did not add.
- * Returns false if that one could not be read: with @error set, or as a walk fails.
- */
-static bool add_events(Stream *stream, LttBatch *batch, CtfWalk *walk, GError **error)
+/* Adds the event at @start and moves past it. Fails with @error set, or as a walk does. */
+static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *packet, uint64_t *start,
+			     uint64_t *clock, GError **error)
 {
-	const CtfStreamLayout *layout = stream->packet.stream;
-	const CtfShortHeader short_header = layout->short_header;
-	const uint32_t align_mask = layout->header ? layout->header->align_mask : 0;
-	const uint64_t origin = walk->origin, end = walk->end, position = walk->notes->position;
-	const int32_t cpu = stream->packet.cpu;
-	uint64_t start = origin + stream->at, at, clock = stream->place.clock, id, context, payload;
-	bool ok = true;
-
-	while ((start = ctf_align(start, origin, align_mask)) < end && !ltt_batch_is_full(batch)) {
-		uint64_t new_clock = clock;
-		at = start;
-		if (G_UNLIKELY(!read_short_header(&short_header, walk, &at, &id, &new_clock))) {
-			walk->roles->value[CTF_ROLE_CLOCK] = clock;
-			at = read_header(walk, layout, start);
-			id = walk->roles->value[CTF_ROLE_EVENT_CLASS];
-			new_clock = walk->roles->value[CTF_ROLE_CLOCK];
-		}
-		const CtfEventLayout *event =
-			id < layout->n_small_ids ? g_atomic_pointer_get(&layout->by_small_id[id]) : NULL;
-		if (at <= end && (G_LIKELY(event) || (event = ctf_layout_find_event(layout, id, error))))
-			at = pass_plan(walk, &event->payload, pass_plan(walk, &event->context, at, &context),
-				       &payload);
-		else
-			event = NULL;
-		if (G_UNLIKELY(!event || at > end || at == start)) {
-			walk->fault = event && at == start ? "an event takes no room" : walk->fault;
-			walk->at = at;
-			ok = false;
-			break;
-		}
-		clock = new_clock;
-		int64_t time = layout->clock ? ctf_clock_ns(layout->clock, clock) : LTT_NO_TIME;
-		LttEvent *added =
-			ltt_batch_add(batch, event->type, time, cpu,
-				      (position + start / 8) | start % 8 << CTF_POSITION_BIT_SHIFT,
-				      walk->data + payload / 8, (uint32_t)((at + 7) / 8 - payload / 8));
-		if (event->names_task) {
-			added->tid = task_id(event->tid, walk->data + context / 8, walk->slots);
-			added->pid = task_id(event->pid, walk->data + context / 8, walk->slots);
-		}
-		start = at;
+	const CtfStreamLayout *layout = packet->stream;
+	Header header = read_header(walk, layout, *start, *clock);
+	const CtfEventLayout *event = header.end <= walk->end ? find_event(layout, header.id, error) : NULL;
+	if (G_UNLIKELY(!event))
+		return false;
+	if (G_UNLIKELY(event->needs_header))
+		walk_header(walk, layout, *start, *clock);
+	uint64_t context, payload, end = pass_plan(walk, &event->context, header.end, &context);
+	end = pass_plan(walk, &event->payload, end, &payload);
+	if (G_UNLIKELY(end > walk->end || end == *start)) {
+		walk->fault = end == *start ? "an event takes no room" : walk->fault;
+		walk->at = end;
+		return false;
 	}
-	stream->at = start - origin;
+	int64_t time = layout->clock ? ctf_clock_ns(layout->clock, header.clock) : LTT_NO_TIME;
+	uint64_t position = (walk->notes->position + *start / 8) | *start % 8 << CTF_POSITION_BIT_SHIFT;
+	LttEvent *added = ltt_batch_add(batch, event->type, time, packet->cpu, position,
+					walk->data + payload / 8, (uint32_t)((end + 7) / 8 - payload / 8));
+	if (event->names_task) {
+		added->tid = task_id(event->tid, walk->data + context / 8, walk->slots);
+		added->pid = task_id(event->pid, walk->data + context / 8, walk->slots);
+	}
+	*start = end;
+	*clock = header.clock;
+	return true;
+}
+
+/* Adds events until the walk's end or a full batch, and leaves the stream at the first that it did not add.
+ */
+static G_GNUC_NO_INLINE bool add_events(Stream *stream, LttBatch *batch, CtfWalk *walk, GError **error)
+{
+	const CtfNode *header = stream->packet.stream->header;
+	uint32_t align_mask = header ? header->align_mask : 0;
+	uint64_t start = walk->origin + stream->at, clock = stream->place.clock;
+	bool ok = true;
+	while (ok && (start = ctf_align(start, walk->origin, align_mask)) < walk->end &&
+	       !ltt_batch_is_full(batch))
+		ok = add_event(batch, walk, &stream->packet, &start, &clock, error);
+	stream->at = start - walk->origin;
 	stream->place.clock = clock;
 	return ok;
 }
