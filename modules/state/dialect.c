@@ -1,6 +1,8 @@
 /* Matching event types with the rules of a dialect, and reading their fields. */
 #include "dialect.h"
 
+#include <ltt/limits.h>
+
 const Dialect *dialect_find(const char *format)
 {
 	static const Rule *const no_tables[] = { NULL };
@@ -76,6 +78,7 @@ void dialect_bind(Binding *binding)
 {
 	const Dialect *dialect = binding->trace->dialect;
 	binding->meaning.style = dialect->style;
+	binding->cpu = dialect->cpu_field ? ltt_event_type_field(binding->type, dialect->cpu_field) : NULL;
 	for (const Rule *const *table = dialect->tables; *table; table++) {
 		for (const Rule *rule = *table; rule->event; rule++) {
 			if (!bind_rule(binding, rule))
@@ -86,6 +89,13 @@ void dialect_bind(Binding *binding)
 			return;
 		}
 	}
+}
+
+int32_t event_cpu_from_field(const Trace *trace, const LttEvent *event)
+{
+	const Binding *binding = trace->state->bindings->pdata[event->type->id];
+	int64_t number = binding->cpu ? ltt_event_int(event, binding->cpu) : LTT_UNKNOWN;
+	return number >= 0 && number < LTT_MAX_CPUS ? (int32_t)number : LTT_UNKNOWN;
 }
 
 /* LTT 0.7 has a path as a sequence of bytes. */

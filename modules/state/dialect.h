@@ -42,6 +42,7 @@ struct Binding {
 	const LttEventType *type;
 	const Rule *rule; // NULL if the type means nothing
 	const LttField *fields[N_ROLES];
+	const LttField *cpu;
 	LttvSubmode *submode; // if the event's name gives it
 	void *own;	      // for prepare(); allocate it with lttv_alloc()
 };
@@ -56,6 +57,7 @@ typedef struct Dialect {
 	const char *format;
 	const Rule *const *tables; // each ends in an empty rule, and the list in NULL. The first match wins
 	bool matches_short_names;  // as well as whole ones
+	const char *cpu_field;	   // optional: gives the CPU where the header does not
 
 	Leaving (*leaving)(const Binding *binding, int64_t state);
 	/** Optional: return a name that the trace or its architecture gives, or NULL. It is copied at once.

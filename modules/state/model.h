@@ -116,12 +116,17 @@ struct Trace {
 Cpu *cpu_new(Trace *trace, int32_t number);
 Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event);
 
+/** Of an event whose header has no CPU: the one that its dialect finds in a field, or LTT_UNKNOWN. */
+int32_t event_cpu_from_field(const Trace *trace, const LttEvent *event);
+
 /** Returns the CPU of @event, with its clock moved on. */
 static inline Cpu *event_cpu(Trace *trace, const LttEvent *event)
 {
-	size_t place = (size_t)event->cpu + 1;
+	int32_t number =
+		G_LIKELY(event->cpu != LTT_UNKNOWN) ? event->cpu : event_cpu_from_field(trace, event);
+	size_t place = (size_t)number + 1;
 	Cpu *cpu = G_LIKELY(place < trace->n_cpus && trace->cpus[place]) ? trace->cpus[place]
-									 : cpu_new(trace, event->cpu);
+									 : cpu_new(trace, number);
 	cpu->now = MAX(cpu->now, event->time);
 	return cpu;
 }
