@@ -3,6 +3,7 @@ modules_libstate_la_LDFLAGS = $(MODULE_LINKING)
 modules_libstate_la_LIBADD = $(MODULE_LIBS)
 modules_libstate_la_SOURCES = \
 	modules/state/dialect.c modules/state/dialect.h \
+	modules/state/dialects/ctf.c \
 	modules/state/dialects/dialects.c \
 	modules/state/dialects/ftrace.c modules/state/dialects/ftrace.h \
 	modules/state/dialects/ltt.c \

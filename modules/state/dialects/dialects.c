@@ -1,5 +1,6 @@
 #include "../dialect.h"
 
+extern const Dialect dialect_ctf;
 extern const Dialect dialect_ltt, dialect_ltt2;
 extern const Dialect dialect_tracedat;
 
@@ -7,6 +8,7 @@ const Dialect *const dialects[] = {
 	&dialect_ltt,
 	&dialect_ltt2,
 	// CTF
+	&dialect_ctf,
 
 	// trace.dat
 	&dialect_tracedat,
