@@ -27,5 +27,6 @@ tidy:
 		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)
 
 .PHONY: bench tidy
+EXTRA_DIST += tests/bench/record-ust tests/bench/ust-provider.h tests/bench/ust-workload.c
 EXTRA_DIST += tests/bench/run tests/bench/jobs.ini runlttv runtests \
 	build-aux/check build-aux/install-packages build-aux/packages build-aux/prepare
