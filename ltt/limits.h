@@ -41,5 +41,10 @@
 #define LTT_MAX_PERFETTO_SEQUENCES 65536 // whose state is kept
 #define LTT_MAX_PERFETTO_TRACKS (1 << 22)
 #define LTT_MAX_PERFETTO_READINGS (1 << 20) // of clocks, in all snapshots
+/* Tables. */
+#define LTTV_MAX_TABLES 1024	       // in one file of saved results
+#define LTTV_MAX_COLUMNS 4096	       // of one table
+#define LTTV_MAX_WINDOWS 65536	       // of one trace in a file of saved results
+#define LTTV_MAX_SAVED_LINE (64 << 20) // bytes of one line of such a file
 
 #endif

@@ -1,26 +1,34 @@
 lttvincludedir = $(includedir)/lttv
-lttvinclude_HEADERS = lttv/digits.h lttv/module.h lttv/output.h lttv/state.h
+lttvinclude_HEADERS = lttv/digits.h lttv/histogram.h lttv/module.h lttv/output.h lttv/state.h lttv/table.h
 
 lib_LTLIBRARIES += lttv/liblttv.la
 lttv_liblttv_la_SOURCES = \
 	lttv/buffer.c lttv/buffer.h \
+	lttv/cell.c lttv/cell.h \
 	lttv/command.c lttv/command.h \
 	lttv/context.c \
 	lttv/damage.c lttv/damage.h \
 	lttv/dispatch.c \
 	lttv/escape.c \
 	lttv/help.c lttv/help.h \
+	lttv/histogram.c lttv/distribution.h \
 	lttv/hooks.h \
 	lttv/jobs.c lttv/jobs.h \
 	lttv/loader.c lttv/loader.h \
+	lttv/many.c lttv/many.h \
 	lttv/messages.c lttv/messages.h \
 	lttv/moment.c lttv/moment.h \
 	lttv/nearest.c \
 	lttv/options.c lttv/options.h \
 	lttv/outputs.c lttv/outputs.h \
 	lttv/program.c \
+	lttv/render.c lttv/render.h \
+	lttv/results.c lttv/results.h \
+	lttv/saved-read.c lttv/saved-write.c lttv/saved.h \
 	lttv/session.c lttv/session.h \
-	lttv/target.c lttv/target.h
+	lttv/table.c lttv/table-data.c lttv/table-text.c lttv/table-private.h \
+	lttv/target.c lttv/target.h \
+	lttv/units.c lttv/units.h
 lttv_liblttv_la_LIBADD = ltt/libltt.la $(GMODULE_LIBS) $(GLIB_LIBS) $(POPT_LIBS) -lm
 lttv_liblttv_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/lttv/liblttv.map
 EXTRA_DIST += lttv/liblttv.map

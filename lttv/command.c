@@ -19,6 +19,13 @@ const LttvOption *const lttv_own_options = LTTV_OPTIONS(
 	{ "output", LTTV_OPTION_LIST, AT(outputs), "Write to FILE, which appears whole or not at all", 'o',
 	  "[MODULE=]FILE", "-o stats=stats.txt" },
 	{ "format", LTTV_OPTION_TEXT, AT(format), "Write text, json or csv", 0, "FORMAT", "--format json" },
+	{ "table", LTTV_OPTION_TEXT, AT(table), "Write only this table", 0, "NAME", "--table threads" },
+	{ "top", LTTV_OPTION_INT, AT(top), "Show N rows of each table in text; 0 for all", 0, "N",
+	  "--top 5" },
+	{ "each", LTTV_OPTION_FLAG, AT(each), "Analyse each trace by itself, and add up the tables" },
+	{ "save", LTTV_OPTION_TEXT, AT(save), "Save the tables for --combine; - is standard output", 0,
+	  "PATH", "--save monday.lttv" },
+	{ "combine", LTTV_OPTION_FLAG, AT(combine), "Add up saved tables, given in place of traces" },
 	{ "begin", LTTV_OPTION_TEXT, AT(begin), "Begin at this second, or +so long after the start", 0,
 	  "TIME", "--begin +1.5s" },
 	{ "end", LTTV_OPTION_TEXT, AT(end), "End just before this time", 0, "TIME", "--end 26.9" },
@@ -186,6 +193,30 @@ static bool check_outputs(const LttvCommand *command, GError **error)
 	return true;
 }
 
+static bool check_table_options(const LttvCommand *command, GError **error)
+{
+	static const char *const of_combine[] = { "combine", "trace", "output",	 "format",	 "table",
+						  "top",     "save",  "module",	 "modules-path", "jobs",
+						  "strict",  "quiet", "verbose", "debug",	 NULL };
+	const LttvArguments *given = &command->given;
+	for (guint i = 0; i < command->options->settings->len; i++) {
+		const LttvSetting *setting = &g_array_index(command->options->settings, LttvSetting, i);
+		const char *name = setting->option->name;
+		if (!setting->values->pdata[0])
+			continue;
+		if (given->combine && !g_strv_contains(of_combine, name))
+			return lttv_fail(error, LTTV_ERROR_USAGE,
+					 "--combine reads no trace, so --%s does not apply", name);
+		if (given->top < 0 && strcmp(name, "top") == 0)
+			return lttv_fail(error, LTTV_ERROR_USAGE,
+					 "--top takes a number of rows, or 0 for all");
+	}
+	if (given->save && !*given->save)
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--save: the name of the file is missing");
+	return !given->save || strcmp(given->save, "-") == 0 ||
+	       lttv_command_check_output(command, given->save, error);
+}
+
 static int64_t usual_jobs(void)
 {
 	cpu_set_t allowed;
@@ -203,7 +234,8 @@ static bool check_options(LttvCommand *command, GError **error)
 					      : LTTV_NORMAL;
 	if (given->jobs < 1 || given->jobs > MOST_JOBS)
 		return lttv_fail(error, LTTV_ERROR_USAGE, "--jobs takes a number from 1 to %d", MOST_JOBS);
-	return read_format(command, error) && read_window(command, error) && check_outputs(command, error);
+	return read_format(command, error) && read_window(command, error) && check_outputs(command, error) &&
+	       check_table_options(command, error);
 }
 
 LttvCommand *lttv_command_parse(int argc, char **argv, GError **error)
@@ -212,6 +244,7 @@ LttvCommand *lttv_command_parse(int argc, char **argv, GError **error)
 	command->loader = lttv_loader_new();
 	command->options = lttv_options_new();
 	command->given.jobs = usual_jobs();
+	command->given.top = -1;
 	if (!find_modules(command->loader, argc, argv, error) || !read_options(command, argc, argv, error) ||
 	    !lttv_answer_questions(command, error) || !check_options(command, error))
 		return NULL;

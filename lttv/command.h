@@ -11,9 +11,10 @@
 /** The program's own options, as given. */
 typedef struct {
 	const char *const *modules, *const *folders, *const *traces, *const *outputs;
-	const char *begin, *end, *format;
+	const char *begin, *end, *format, *table, *save;
 	int64_t jobs;
-	bool strict, help, version, list_modules, verbose, debug, quiet, ignored;
+	int64_t top; // negative if it is not given
+	bool each, combine, strict, help, version, list_modules, verbose, debug, quiet, ignored;
 } LttvArguments;
 
 typedef struct {

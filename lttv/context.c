@@ -96,6 +96,17 @@ LttvJobs *lttv_jobs_new(LttvContext *context, size_t item_size, LttvJobFunc func
 	return jobs;
 }
 
+LttvTable *lttv_table_new(LttvContext *context, const LttvTableSpec *spec)
+{
+	return lttv_results_add_table(context->session->results, context->module->name,
+				      lttv_prints_tables(context), spec);
+}
+
+LttvTable *lttv_module_table(const LttvContext *context, const char *module, size_t index)
+{
+	return lttv_results_module_table(context->session->results, module, index);
+}
+
 void lttv_abort(LttvContext *context, GError *error)
 {
 	if (context->session->failure)

@@ -48,7 +48,8 @@ static void look_around(LttvSession *session)
 			lttv_target_check(context->target, &session->failure);
 	uint64_t done, total;
 	ltt_reader_progress(session->reader, &done, &total);
-	lttv_show_progress(session->messages, done, total);
+	if (!session->is_one_of_many)
+		lttv_show_progress(session->messages, done, total);
 }
 
 void lttv_session_dispatch(LttvSession *session)

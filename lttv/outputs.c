@@ -3,22 +3,26 @@
 #include <lttv/outputs.h>
 #include <unistd.h>
 
-/* The tables of a module that another one needs are for that one alone. */
 static bool writes(const LttvContext *context)
 {
 	if (context->writes == LTTV_WRITES_TABLES)
-		return context->loaded->is_named;
+		return lttv_prints_tables(context);
 	return context->writes != LTTV_WRITES_NOTHING;
 }
 
-static bool share_file(const LttvContext *a, const LttvContext *b)
+/* NULL is standard output. */
+static bool is_same_file(const char *first, const char *second)
 {
-	const char *first = lttv_output_path(a), *second = lttv_output_path(b);
 	if (!first || !second)
 		return first == second;
 	g_autofree char *one = g_canonicalize_filename(first, NULL),
 			*other = g_canonicalize_filename(second, NULL);
 	return strcmp(one, other) == 0 || lttv_path_replaces(first, second);
+}
+
+static bool share_file(const LttvContext *a, const LttvContext *b)
+{
+	return is_same_file(lttv_output_path(a), lttv_output_path(b));
 }
 
 static bool can_share(const LttvContext *a, const LttvContext *b)
@@ -27,6 +31,37 @@ static bool can_share(const LttvContext *a, const LttvContext *b)
 		return b->writes == LTTV_WRITES_TABLES && can_share(b, a);
 	return b->writes == LTTV_WRITES_TABLES ||
 	       (b->writes == LTTV_WRITES_LINES && lttv_format(a) == LTTV_FORMAT_TEXT);
+}
+
+static const char *saved_path(const LttvCommand *command)
+{
+	return strcmp(command->given.save, "-") == 0 ? NULL : command->given.save;
+}
+
+bool lttv_outputs_want_tables(const LttvCommand *command)
+{
+	const LttvArguments *given = &command->given;
+	return !given->save || given->outputs || given->format || given->table || given->top >= 0;
+}
+
+static bool check_saving(const LttvSession *session, GError **error)
+{
+	const LttvCommand *command = session->command;
+	bool has_tables = false;
+	LTTV_FOR_EACH_CONTEXT(context, session) {
+		has_tables |= lttv_prints_tables(context);
+		bool prints =
+			lttv_prints_tables(context) ? lttv_outputs_want_tables(command) : writes(context);
+		if (command->given.save && prints &&
+		    is_same_file(saved_path(command), lttv_output_path(context)))
+			return lttv_fail(error, LTTV_ERROR_USAGE,
+					 "--save and %s cannot share one output: give each a file of its own",
+					 context->module->name);
+	}
+	if (!has_tables && (command->given.save || command->given.combine))
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--%s is for tables, and these modules print none",
+				 command->given.save ? "save" : "combine");
+	return true;
 }
 
 bool lttv_outputs_check(const LttvSession *session, GError **error)
@@ -46,7 +81,7 @@ bool lttv_outputs_check(const LttvSession *session, GError **error)
 						 "in -o %s=FILE",
 						 other->module->name, name, name);
 	}
-	return true;
+	return check_saving(session, error);
 }
 
 static LttvTarget *find_shared_target(const LttvContext *context)
@@ -75,6 +110,14 @@ GPtrArray *lttv_outputs_open(LttvSession *session, GError **error)
 			session->messages->wants_progress = false;
 	}
 	return g_steal_pointer(&targets);
+}
+
+LttvTarget *lttv_outputs_open_saved(const LttvCommand *command, GPtrArray *targets, GError **error)
+{
+	LttvTarget *target = lttv_target_open(saved_path(command), error);
+	if (target)
+		g_ptr_array_add(targets, target);
+	return target;
 }
 
 bool lttv_outputs_commit(GPtrArray *targets, GError **error)

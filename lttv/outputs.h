@@ -11,6 +11,12 @@ bool lttv_outputs_check(const LttvSession *session, GError **error);
  * @session. */
 GPtrArray *lttv_outputs_open(LttvSession *session, GError **error);
 
+/** Opens the file of --save, and adds it to @targets. Returns: (transfer none) (nullable): its target. */
+LttvTarget *lttv_outputs_open_saved(const LttvCommand *command, GPtrArray *targets, GError **error);
+
+/** With --save, the tables are printed only if an option asks for that. */
+bool lttv_outputs_want_tables(const LttvCommand *command);
+
 /** Gives the files their names once all have been written. */
 bool lttv_outputs_commit(GPtrArray *targets, GError **error);
 

@@ -1,7 +1,10 @@
 /* From the command line to the exit status. */
 #include "config.h"
 
+#include <lttv/many.h>
 #include <lttv/outputs.h>
+#include <lttv/render.h>
+#include <lttv/saved.h>
 #include <signal.h>
 
 enum { EXIT_DAMAGED = 3 };
@@ -10,8 +13,30 @@ typedef struct {
 	const LttvCommand *command;
 	LttvMessages *messages;
 	GPtrArray *targets;
+	LttvTarget *saved; // among them, or NULL
 	bool is_damaged;
 } Program;
+
+static bool open_outputs(Program *program, LttvSession *session, GError **error)
+{
+	program->targets = lttv_outputs_open(session, error);
+	if (!program->targets || !program->command->given.save)
+		return program->targets;
+	program->saved = lttv_outputs_open_saved(program->command, program->targets, error);
+	return program->saved;
+}
+
+static bool gather_results(Program *program, LttvSession *session, GError **error)
+{
+	const LttvArguments *given = &program->command->given;
+	if (given->combine)
+		return open_outputs(program, session, error) && lttv_combine(session, error);
+	if (given->each)
+		return lttv_each_check(session, error) && open_outputs(program, session, error) &&
+		       lttv_each(session, error);
+	return lttv_session_open(session, given->traces, error) && open_outputs(program, session, error) &&
+	       lttv_session_run(session, error);
+}
 
 static bool analyse(Program *program, GError **error)
 {
@@ -22,10 +47,14 @@ static bool analyse(Program *program, GError **error)
 		return false;
 	if (!given->traces)
 		return lttv_fail(error, LTTV_ERROR_USAGE,
-				 "no trace is given: try lttv -m textDump -t TRACE, or lttv -h");
-	if (!lttv_session_open(session, given->traces, error) ||
-	    !(program->targets = lttv_outputs_open(session, error)) || !lttv_session_run(session, error))
+				 given->combine
+					 ? "--combine needs the files that --save wrote"
+					 : "no trace is given: try lttv -m textDump -t TRACE, or lttv -h");
+	if (!gather_results(program, session, error) ||
+	    (lttv_outputs_want_tables(program->command) && !lttv_render(session, error)))
 		return false;
+	if (program->saved)
+		lttv_saved_write(session->results, &program->saved->buffer.out);
 	program->is_damaged = session->is_damaged;
 	return true;
 }

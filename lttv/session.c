@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 #include <lttv/jobs.h>
-#include <lttv/session.h>
+#include <lttv/render.h>
 
 static void fail_strictly(LttvSession *session, const LttNotice *notice)
 {
@@ -68,6 +68,7 @@ LttvSession *lttv_session_new(const LttvCommand *command, LttvMessages *messages
 		.filters = g_array_new(false, false, sizeof(LttvFilter)),
 		.queues = g_ptr_array_new_with_free_func((GDestroyNotify)lttv_jobs_free),
 		.memory = g_ptr_array_new_with_free_func(g_free),
+		.results = lttv_results_new(),
 	};
 	g_array_set_clear_func(session->hooks, hook_list_clear);
 	for (size_t i = 0; i < session->n_contexts; i++)
@@ -93,6 +94,7 @@ void lttv_session_free(LttvSession *session)
 	ltt_reader_free(session->reader);
 	lttv_damage_free(session->damage);
 	g_clear_error(&session->failure);
+	g_clear_pointer(&session->results, lttv_results_free);
 	g_ptr_array_unref(session->memory);
 	g_array_unref(session->filters);
 	g_array_unref(session->hooks);
@@ -149,6 +151,8 @@ bool lttv_session_open(LttvSession *session, const char *const *traces, GError *
 		session->begin = lttv_moment_resolve(command->begin, start);
 		session->end = lttv_moment_resolve(command->end, start);
 	}
+	lttv_results_add_traces(session->results, session->reader,
+				(LttvWindow){ session->begin, session->end });
 	return true;
 }
 
@@ -190,7 +194,7 @@ static bool finish_modules(LttvSession *session, GError **error)
 
 bool lttv_session_run(LttvSession *session, GError **error)
 {
-	if (!start_modules(session, error))
+	if (!start_modules(session, error) || !lttv_render_check_early(session, error))
 		return false;
 	if (session->begin != INT64_MIN && !session->reads_from_start)
 		ltt_reader_seek(session->reader, session->begin);
@@ -199,7 +203,8 @@ bool lttv_session_run(LttvSession *session, GError **error)
 		lttv_jobs_flush(session->queues->pdata[i]);
 	if (!session->failure)
 		ltt_reader_stop(session->reader);
-	lttv_hide_progress(session->messages);
+	if (!session->is_one_of_many)
+		lttv_hide_progress(session->messages);
 	lttv_damage_sum_up(session->damage);
 	return finish_modules(session, error);
 }

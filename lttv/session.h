@@ -6,6 +6,7 @@
 #include <lttv/command.h>
 #include <lttv/damage.h>
 #include <lttv/hooks.h>
+#include <lttv/results.h>
 #include <lttv/target.h>
 
 typedef struct LttvSession LttvSession;
@@ -35,7 +36,8 @@ struct LttvSession {
 	LttvDamage *damage;
 	int64_t begin, end;
 	bool reads_from_start;
-	bool is_peeking; // what is read now will be read again
+	bool is_peeking;     // what is read now will be read again
+	bool is_one_of_many; // so progress is not for it to show
 	bool has_started;
 	bool is_damaged;
 	GError *failure; // the first that a callback met
@@ -44,6 +46,7 @@ struct LttvSession {
 	GArray *filters;   // of LttvFilter
 	GPtrArray *queues; // of LttvJobs
 	GPtrArray *memory;
+	LttvResults *results; // may be taken once the run is over
 };
 
 /** Makes each module's state, sets its options and configures it. */
@@ -56,6 +59,12 @@ bool lttv_session_open(LttvSession *session, const char *const *traces, GError *
 
 /** Starts the modules, whose targets are set, gives them the events, and finishes them. */
 bool lttv_session_run(LttvSession *session, GError **error);
+
+/** The tables of a module that another one needs are for that one alone. */
+static inline bool lttv_prints_tables(const LttvContext *context)
+{
+	return context->writes == LTTV_WRITES_TABLES && context->loaded->is_named;
+}
 
 /** Binds the types that are new. */
 void lttv_session_bind(LttvSession *session);

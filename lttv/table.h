@@ -34,6 +34,7 @@ typedef enum {
 	LTTV_COLUMN_PERCENTILE, // the `percent`th of a histogram
 	LTTV_COLUMN_SHARE, // percent of the sum over all rows, or over those that are equal in column `per`
 	LTTV_COLUMN_RATIO, // divided by column `per`: a mean, or a percentage if that is the unit
+	LTTV_COLUMN_DIFFERENCE, // less column `per`
 } LttvRole;
 
 /** How text shows a number. JSON and CSV give it as it is. */
