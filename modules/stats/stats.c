@@ -1,0 +1,197 @@
+/* Where the time went. This file is the path of each event and interval: it only adds to counters. */
+#include "stats.h"
+
+/* Returns @items with room for item @index, and zeros in those that are new. */
+G_GNUC_NO_INLINE static void *grow(void *items, uint32_t *length, uint32_t index, size_t item_size)
+{
+	uint32_t longer = MAX(index + 1, 2 * *length);
+	char *grown = g_realloc_n(items, longer, item_size);
+	memset(grown + *length * item_size, 0, (longer - *length) * item_size);
+	*length = longer;
+	return grown;
+}
+
+static inline Usage *cpu_usage(TraceCounts *trace, int32_t cpu)
+{
+	if (G_UNLIKELY((uint32_t)cpu >= trace->n_cpus))
+		trace->cpus = grow(trace->cpus, &trace->n_cpus, (uint32_t)cpu, sizeof(Usage));
+	return &trace->cpus[cpu];
+}
+
+static inline Usage *thread_usage(const Stats *stats, const LttvThread *thread)
+{
+	return lttv_thread_data(thread, stats->usage_place);
+}
+
+static inline CallCounts *calls_of(Stats *stats, const LttvSubmode *submode)
+{
+	if (G_UNLIKELY(submode->index >= stats->n_calls))
+		stats->calls = grow(stats->calls, &stats->n_calls, submode->index, sizeof(CallCounts));
+	CallCounts *calls = &stats->calls[submode->index];
+	calls->submode = submode;
+	return calls;
+}
+
+static inline uint64_t length_of(const LttvInterval *interval)
+{
+	return (uint64_t)interval->end - (uint64_t)interval->begin;
+}
+
+static void count_side_band(void *data, const LttEvent *event G_GNUC_UNUSED)
+{
+	TypeCounts *type = data;
+	type->count++;
+}
+
+static void count_event(void *data, const LttEvent *event)
+{
+	TypeCounts *type = data;
+	TraceCounts *trace = type->trace;
+	type->count++;
+	trace->last = MAX(trace->last, event->time);
+	if (G_UNLIKELY(event->time < trace->first) && event->time != LTT_NO_TIME)
+		trace->first = event->time;
+	if (event->cpu >= 0)
+		cpu_usage(trace, event->cpu)->events++;
+	thread_usage(type->stats, lttv_state_thread(type->stats->state, event))->events++;
+}
+
+static void add_run(Usage *usage, const LttvInterval *run)
+{
+	usage->switches += !run->cut_at_begin;
+	usage->run_ns += length_of(run);
+	usage->cut_ns += run->cut_at_begin || run->cut_at_end ? length_of(run) : 0;
+	usage->idle_ns += (uint64_t)run->idle_ns;
+	for (int mode = 0; mode < LTTV_N_MODES; mode++)
+		usage->mode_ns[mode] += (uint64_t)run->mode_ns[mode];
+}
+
+static void count_run(void *data, const LttvInterval *run)
+{
+	Stats *stats = data;
+	add_run(thread_usage(stats, run->thread), run);
+	if (run->cpu >= 0)
+		add_run(cpu_usage(&stats->traces[run->thread->trace->index], run->cpu), run);
+}
+
+static void note_switches(void *data, const LttvInterval *run)
+{
+	Stats *stats = data;
+	stats->traces[run->thread->trace->index].has_switches |= !run->thread->is_assumed;
+}
+
+static void count_wait(void *data, const LttvInterval *wait)
+{
+	thread_usage(data, wait->thread)->wait_ns += length_of(wait);
+}
+
+static void count_slice(void *data, const LttvInterval *slice)
+{
+	calls_of(data, slice->submode)->cpu_ns += length_of(slice);
+}
+
+/* A call counts where it begins, and its time where that passes: so windows add up. */
+static void count_call(void *data, const LttvInterval *call)
+{
+	CallCounts *calls = calls_of(data, call->submode);
+	calls->total_ns += length_of(call);
+	if (call->cut_at_begin)
+		return;
+	calls->count++;
+	if (call->cut_at_end)
+		calls->cut++;
+	else
+		lttv_histogram_add(&calls->whole, length_of(call));
+}
+
+static void forget_thread(void *data, const LttvFact *fact)
+{
+	Stats *stats = data;
+	tables_add_thread(&stats->tables, fact->thread, thread_usage(stats, fact->thread));
+}
+
+static void count_loss(void *data, const LttNotice *notice)
+{
+	Stats *stats = data;
+	if (notice->kind == LTT_NOTICE_LOSS)
+		stats->traces[notice->trace->index].lost += notice->count;
+}
+
+static void start_traces(Stats *stats, LttvContext *context)
+{
+	const LttReader *reader = lttv_reader(context);
+	while (ltt_reader_trace(reader, stats->n_traces))
+		stats->n_traces++;
+	stats->traces = g_new(TraceCounts, stats->n_traces);
+	int64_t begin, end;
+	lttv_window(context, &begin, &end);
+	for (uint32_t i = 0; i < stats->n_traces; i++) {
+		// Losses that a header tells have no time, and belong to the first window.
+		uint64_t lost = begin == INT64_MIN ? ltt_reader_trace(reader, i)->lost : 0;
+		stats->traces[i] = (TraceCounts){ .lost = lost, .first = INT64_MAX, .last = INT64_MIN };
+	}
+}
+
+static bool stats_start(void *data, LttvContext *context, GError **error G_GNUC_UNUSED)
+{
+	Stats *stats = data;
+	start_traces(stats, context);
+	tables_init(&stats->tables, context);
+	stats->types = g_ptr_array_new_with_free_func(g_free);
+
+	LttvState *state = stats->state = lttv_state_get(context);
+	stats->usage_place = lttv_state_reserve(state, sizeof(Usage));
+	lttv_state_on_interval(state, LTTV_INTERVAL_RUN, count_run, stats);
+	lttv_state_on_every_interval(state, LTTV_INTERVAL_RUN, note_switches, stats);
+	lttv_state_on_interval(state, LTTV_INTERVAL_WAIT, count_wait, stats);
+	lttv_state_on_interval(state, LTTV_INTERVAL_SLICE, count_slice, stats);
+	lttv_state_on_interval(state, LTTV_INTERVAL_CALL, count_call, stats);
+	lttv_state_on_fact(state, LTTV_FACT_FORGET, forget_thread, stats);
+	return true;
+}
+
+static void stats_bind(void *data, LttvContext *context, const LttEventType *type)
+{
+	Stats *stats = data;
+	TypeCounts *counts = g_new(TypeCounts, 1);
+	*counts = (TypeCounts){ .trace = &stats->traces[type->trace->index], .stats = stats, .type = type };
+	g_ptr_array_add(stats->types, counts);
+	lttv_add_hook(context, type, LTTV_PRIORITY_DEFAULT,
+		      type->is_side_band ? count_side_band : count_event, counts);
+}
+
+static bool stats_finish(void *data, LttvContext *context, GError **error G_GNUC_UNUSED)
+{
+	Stats *stats = data;
+	for (unsigned i = 0; i < stats->types->len; i++) {
+		const TypeCounts *counts = stats->types->pdata[i];
+		counts->trace->events += counts->type->is_side_band ? 0 : counts->count;
+		if (counts->count)
+			LTTV_ROW(stats->tables.events, lttv_text(counts->type->name),
+				 lttv_uint(counts->count));
+	}
+	for (uint32_t i = 0; i < stats->n_traces; i++)
+		tables_add_trace(&stats->tables, ltt_reader_trace(lttv_reader(context), i),
+				 &stats->traces[i]);
+	for (uint32_t i = 0; i < stats->n_calls; i++)
+		if (stats->calls[i].submode)
+			tables_add_calls(&stats->tables, &stats->calls[i]);
+	return true;
+}
+
+static void stats_clear(void *data)
+{
+	Stats *stats = data;
+	for (uint32_t i = 0; i < stats->n_traces; i++)
+		g_free(stats->traces[i].cpus);
+	g_free(stats->traces);
+	for (uint32_t i = 0; i < stats->n_calls; i++)
+		lttv_histogram_clear(&stats->calls[i].whole);
+	g_free(stats->calls);
+	g_clear_pointer(&stats->types, g_ptr_array_unref);
+	tables_clear(&stats->tables);
+}
+
+LTTV_MODULE(stats, .summary = "Show where the time went: by CPU, thread, mode, system call and IRQ",
+	    .needs = LTTV_NEEDS("state"), .state_size = sizeof(Stats), .start = stats_start,
+	    .bind = stats_bind, .notice = count_loss, .finish = stats_finish, .clear = stats_clear);

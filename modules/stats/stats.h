@@ -1,0 +1,64 @@
+/* What stats.c counts, and tables.c makes rows of. */
+#ifndef STATS_H
+#define STATS_H
+
+#include <lttv/state.h>
+#include <lttv/table.h>
+
+/* What a thread or a CPU did. */
+typedef struct {
+	uint64_t events, switches;
+	uint64_t run_ns, cut_ns;
+	uint64_t mode_ns[LTTV_N_MODES], idle_ns;
+	uint64_t wait_ns;
+} Usage;
+
+typedef struct {
+	uint64_t events, lost;
+	int64_t first, last; // first > last until an event has a time
+	Usage *cpus;
+	uint32_t n_cpus;
+	bool has_switches; // whatever the filter says
+} TraceCounts;
+
+typedef struct Stats Stats;
+
+typedef struct {
+	uint64_t count;
+	TraceCounts *trace;
+	const Stats *stats;
+	const LttEventType *type;
+} TypeCounts;
+
+typedef struct {
+	const LttvSubmode *submode; // NULL until it is met
+	uint64_t count, cut;	    // of the calls that begin in the window
+	uint64_t total_ns, cpu_ns;
+	LttvHistogram whole; // the calls that nothing cuts
+} CallCounts;
+
+typedef struct {
+	LttvTable *summary, *cpus, *modes, *threads, *processes, *commands, *events;
+	LttvTable *calls[LTTV_N_MODES]; // NULL for a mode that has none
+	GHashTable *named;		// the trace and pid of each process that has a name
+} Tables;
+
+struct Stats {
+	LttvState *state;
+	size_t usage_place;
+	TraceCounts *traces;
+	uint32_t n_traces;
+	GPtrArray *types;  // of TypeCounts
+	CallCounts *calls; // by the index of a submode
+	uint32_t n_calls;
+	Tables tables;
+};
+
+void tables_init(Tables *tables, LttvContext *context);
+void tables_clear(Tables *tables);
+
+void tables_add_trace(Tables *tables, const LttTrace *trace, const TraceCounts *counts);
+void tables_add_thread(Tables *tables, const LttvThread *thread, const Usage *usage);
+void tables_add_calls(Tables *tables, const CallCounts *calls);
+
+#endif
