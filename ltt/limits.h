@@ -47,4 +47,6 @@
 #define LTTV_MAX_WINDOWS 65536	       // of one trace in a file of saved results
 #define LTTV_MAX_SAVED_LINE (64 << 20) // bytes of one line of such a file
 
+#define LTT_MAX_OPEN_REGIONS (32 << 20) // bytes of the slices that programs have begun and not ended
+
 #endif

@@ -2,6 +2,7 @@ module_LTLIBRARIES += modules/libstate.la
 modules_libstate_la_LDFLAGS = $(MODULE_LINKING)
 modules_libstate_la_LIBADD = $(MODULE_LIBS)
 modules_libstate_la_SOURCES = \
+	modules/state/atrace.c \
 	modules/state/dialect.c modules/state/dialect.h \
 	modules/state/dialects/ctf.c \
 	modules/state/dialects/dialects.c \
@@ -10,6 +11,7 @@ modules_libstate_la_SOURCES = \
 	modules/state/dialects/syscalls.c modules/state/dialects/syscall-tables.h \
 	modules/state/intervals.c \
 	modules/state/lifecycle.c \
+	modules/state/marks.c modules/state/marks.h \
 	modules/state/model.h \
 	modules/state/modes.c \
 	modules/state/scheduler.c \

@@ -123,5 +123,6 @@ void apply_exit(void *data, const LttEvent *event);	      // TID
 void apply_free(void *data, const LttEvent *event);	      // TID
 void apply_dump(void *data, const LttEvent *event);	      // TID, PID, NAME, OTHER_TID, KERNEL
 void apply_dump_end(void *data, const LttEvent *event);
+void apply_marker(void *data, const LttEvent *event); // NAME (the text that a program wrote)
 
 #endif

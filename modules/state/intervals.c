@@ -1,19 +1,26 @@
 /* Accounting for the time of each CPU, and handing out facts and intervals. */
-#include "model.h"
+#include "marks.h"
+
+void hand_out_fact(const Trace *trace, const LttvFact *fact)
+{
+	const State *state = trace->state;
+	const Subscribers *subscribers = &state->facts[fact->kind];
+	const LttEvent *event = fact->event;
+	if (subscribers->length == 0 || (event && (event->time < state->window_begin ||
+						   !lttv_passes(state->context, event, NULL, event->cpu))))
+		return;
+	for (size_t i = 0; i < subscribers->length; i++)
+		subscribers->all[i].fact(subscribers->all[i].data, fact);
+}
 
 void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
 	       const Thread *other)
 {
-	const State *state = trace->state;
-	const Subscribers *subscribers = &state->facts[kind];
-	if (subscribers->length == 0 || (event && (event->time < state->window_begin ||
-						   !lttv_passes(state->context, event, NULL, event->cpu))))
-		return;
-	LttvFact fact = {
-		.kind = kind, .event = event, .thread = &thread->seen, .other = other ? &other->seen : NULL
-	};
-	for (size_t i = 0; i < subscribers->length; i++)
-		subscribers->all[i].fact(subscribers->all[i].data, &fact);
+	if (trace->state->facts[kind].length > 0)
+		hand_out_fact(trace, &(LttvFact){ .kind = kind,
+						  .event = event,
+						  .thread = &thread->seen,
+						  .other = other ? &other->seen : NULL });
 }
 
 static inline int64_t trace_begin(Trace *trace)
@@ -130,6 +137,7 @@ void trace_end_intervals(Trace *trace)
 			cpu_end_run(trace, cpu, NULL, NULL, NULL);
 		}
 	}
+	trace_end_regions(trace, end);
 	g_autoptr(GPtrArray) threads = trace_threads(trace);
 	for (guint i = 0; i < threads->len; i++) {
 		Thread *thread = threads->pdata[i];

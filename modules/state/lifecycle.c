@@ -16,9 +16,10 @@ static Thread *named_thread(const Binding *binding, Cpu *cpu, const LttEvent *ev
 static Thread *add_child(Trace *trace, const Cpu *cpu, int32_t tid)
 {
 	Thread *child = thread_find(trace, cpu, tid);
-	return child && child->seen.status == LTTV_STATUS_WAIT_FORK && !child->is_dead
-		       ? child
-		       : thread_add(trace, cpu, tid);
+	bool is_awaited = child && !child->is_dead &&
+			  (child->seen.status == LTTV_STATUS_WAIT_FORK ||
+			   (child->is_foretold && child->seen.status == LTTV_STATUS_UNKNOWN));
+	return is_awaited ? child : thread_add(trace, cpu, tid);
 }
 
 static void inherit(const Binding *binding, Thread *child, const Thread *parent)

@@ -7,6 +7,7 @@
 enum { MODE_DEPTH = 8, RECENT_THREADS = 1024 };
 
 typedef struct Trace Trace;
+typedef struct Marks Marks;
 
 /** Where an interval began. */
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
 	unsigned references; // one while it lives, and one for each place in a Cpu
 	unsigned n_running;  // can pass 1 where switches were lost
 	bool is_dead;
+	bool is_foretold; // the trace described it before all events, so its fork may yet come
 	int64_t cpu_ns;
 
 	Absence absence;
@@ -108,6 +110,7 @@ struct Trace {
 	GPtrArray *small_submodes[LTTV_N_MODES];
 	GHashTable *large_submodes[LTTV_N_MODES], *named_submodes[LTTV_N_MODES];
 	unsigned wakeup_rank, syscall_rank; // the highest of a rule so far
+	Marks *marks;			    // or NULL
 	void *own;			    // the dialect's; allocate it with lttv_alloc()
 };
 
@@ -197,6 +200,7 @@ static inline bool wants_interval(const Trace *trace, LttvIntervalKind kind)
 
 /** Clips @interval, all of which but its beginning is set, and hands it out. */
 void emit_interval(Trace *trace, LttvInterval *interval, Opening opening);
+void hand_out_fact(const Trace *trace, const LttvFact *fact);
 void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
 	       const Thread *other);
 

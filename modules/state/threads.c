@@ -1,5 +1,5 @@
 /* The tables of threads and CPUs, and how long a thread is remembered. */
-#include "dialect.h"
+#include "marks.h"
 
 #include <ltt/limits.h>
 
@@ -191,6 +191,7 @@ GPtrArray *trace_threads(const Trace *trace)
 
 void trace_forget_threads(Trace *trace)
 {
+	trace_end_regions(trace, LTT_NO_TIME);
 	for (size_t i = 0; i < trace->n_cpus; i++) {
 		if (trace->cpus[i]) {
 			thread_release(trace, trace->cpus[i]->current);
