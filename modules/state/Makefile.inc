@@ -8,6 +8,7 @@ modules_libstate_la_SOURCES = \
 	modules/state/dialects/dialects.c \
 	modules/state/dialects/ftrace.c modules/state/dialects/ftrace.h \
 	modules/state/dialects/ltt.c \
+	modules/state/dialects/perfetto.c \
 	modules/state/dialects/syscalls.c modules/state/dialects/syscall-tables.h \
 	modules/state/intervals.c \
 	modules/state/lifecycle.c \

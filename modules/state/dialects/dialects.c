@@ -3,6 +3,7 @@
 extern const Dialect dialect_ctf;
 extern const Dialect dialect_ltt, dialect_ltt2;
 extern const Dialect dialect_tracedat;
+extern const Dialect dialect_perfetto;
 
 const Dialect *const dialects[] = {
 	&dialect_ltt,
@@ -16,6 +17,7 @@ const Dialect *const dialects[] = {
 	// perf.data
 
 	// Perfetto
+	&dialect_perfetto,
 
 	NULL,
 };

@@ -140,6 +140,8 @@ const Rule ftrace_rules[] = {
 	{ "task_rename", apply_rename, { [ROLE_TID] = "?pid", [ROLE_NAME] = "newcomm" } },
 	{ "sched_process_exit", apply_exit, { [ROLE_TID] = "pid" } },
 	{ "sched_process_free", apply_free, { [ROLE_TID] = "pid" } },
+
+	{ "print", apply_marker, .fields = { [ROLE_NAME] = "buf" } },
 	{ NULL },
 };
 // clang-format on
