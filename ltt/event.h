@@ -60,10 +60,11 @@ typedef struct {
 	const char *group;	// facility, channel, provider or system; may be ""
 	const char *short_name; // without the group
 	LttTrace *trace;
-	LttField *fields;		  // the payload: always a struct
-	LttField *context;		  // a struct, or NULL
-	const LttField *comm;		  // the context field that names the thread, or NULL
-	bool is_side_band;		  // a record about the recording (perf.mmap), not of what was traced
+	LttField *fields;     // the payload: always a struct
+	LttField *context;    // a struct, or NULL
+	const LttField *comm; // the context field that names the thread, or NULL
+	bool is_side_band;    // a record about the recording (perf.mmap), not of what was traced
+	bool has_ids; // its header has tid and pid, so that -1 is the kernel's word for a task all but gone
 	const struct LttDecoder *decoder; // private
 	void *layout;			  // private
 } LttEventType;

@@ -51,6 +51,9 @@ typedef struct {
 	int32_t tid, pid, ppid, cpu;
 } Who;
 
+/** In a Who for JSON: an id that was recorded as -1, and so is not unknown. */
+enum { RECORDED_MINUS_ONE = INT32_MIN };
+
 /** An event, and a copy of the state that its line shows. */
 typedef struct {
 	const LttEvent *event;

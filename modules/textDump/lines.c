@@ -66,7 +66,8 @@ static char *put_short_who(char *at, const Who *who)
 
 static inline char *put_json_id(char *at, int32_t id)
 {
-	return id == LTT_UNKNOWN ? PUT_LITERAL(at, "null") : lttv_put_int(at, id);
+	return id == LTT_UNKNOWN ? PUT_LITERAL(at, "null")
+				 : lttv_put_int(at, id == RECORDED_MINUS_ONE ? -1 : id);
 }
 
 static char *put_json_who(char *at, const Who *who)

@@ -50,6 +50,10 @@ static bool dump_ready(void *state, LttvContext *context, G_GNUC_UNUSED GError *
 
 static inline Who who_is(const Plan *plan, const LttEvent *event, const LttvThread *thread)
 {
+	if (G_UNLIKELY(event->tid == -1) && event->type->has_ids && plan->dump->style == STYLE_JSON)
+		return (Who){ .tid = RECORDED_MINUS_ONE,
+			      .pid = event->pid == -1 ? RECORDED_MINUS_ONE : event->pid,
+			      .cpu = event->cpu };
 	if (plan->dump->style != STYLE_LTT)
 		return (Who){ .name = lttv_event_comm(event, thread),
 			      .tid = lttv_event_tid(event, thread),

@@ -350,6 +350,7 @@ static LttEventType *describe_sample(const Perf *perf, guint index)
 	LttEventType *type = new_type(perf, index, format);
 	Layout *layout = type->layout = ltt_trace_alloc(trace, sizeof *layout);
 	type->decoder = &decoder;
+	type->has_ids = attr->sample.tid;
 	if (format && attr->sample_type & PERF_HAS_RAW)
 		ltt_kernel_format_add_fields(format, type->fields, 0);
 	layout->format = format;
