@@ -51,7 +51,7 @@ void lttv_add_filter(LttvContext *context, LttvFilterFunc func, void *data)
 
 bool lttv_has_filter(const LttvContext *context)
 {
-	return context->session->filters->len > 0;
+	return context->session->filters->len > 0 || context->session->cpu_filters->len > 0;
 }
 
 bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvThread *thread, int32_t cpu)
@@ -60,6 +60,23 @@ bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvTh
 	for (guint i = 0; i < filters->len; i++) {
 		const LttvFilter *filter = &g_array_index(filters, LttvFilter, i);
 		if (!filter->func(filter->data, event, thread, cpu))
+			return false;
+	}
+	return true;
+}
+
+void lttv_add_cpu_filter(LttvContext *context, LttvCpuFilterFunc func, void *data)
+{
+	LttvCpuFilter filter = { func, data };
+	g_array_append_val(context->session->cpu_filters, filter);
+}
+
+bool lttv_cpu_passes(const LttvContext *context, int32_t cpu)
+{
+	const GArray *filters = context->session->cpu_filters;
+	for (guint i = 0; i < filters->len; i++) {
+		const LttvCpuFilter *filter = &g_array_index(filters, LttvCpuFilter, i);
+		if (!filter->func(filter->data, cpu))
 			return false;
 	}
 	return true;

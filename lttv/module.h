@@ -140,6 +140,11 @@ bool lttv_has_filter(const LttvContext *context);
 /** Asks the filters; the window plays no part. */
 bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvThread *thread, int32_t cpu);
 
+/** Judges an interval when it ends, by its CPU or %LTT_UNKNOWN: a wait has none when it opens. */
+typedef bool (*LttvCpuFilterFunc)(void *data, int32_t cpu);
+void lttv_add_cpu_filter(LttvContext *context, LttvCpuFilterFunc func, void *data);
+bool lttv_cpu_passes(const LttvContext *context, int32_t cpu);
+
 /** What --format says. */
 LttvFormat lttv_format(const LttvContext *context);
 

@@ -66,6 +66,7 @@ LttvSession *lttv_session_new(const LttvCommand *command, LttvMessages *messages
 		.end = INT64_MAX,
 		.hooks = g_array_new(false, true, sizeof(LttvHookList)),
 		.filters = g_array_new(false, false, sizeof(LttvFilter)),
+		.cpu_filters = g_array_new(false, false, sizeof(LttvCpuFilter)),
 		.queues = g_ptr_array_new_with_free_func((GDestroyNotify)lttv_jobs_free),
 		.memory = g_ptr_array_new_with_free_func(g_free),
 		.results = lttv_results_new(),
@@ -97,6 +98,7 @@ void lttv_session_free(LttvSession *session)
 	g_clear_pointer(&session->results, lttv_results_free);
 	g_ptr_array_unref(session->memory);
 	g_array_unref(session->filters);
+	g_array_unref(session->cpu_filters);
 	g_array_unref(session->hooks);
 	g_free(session->contexts);
 	g_free(session);

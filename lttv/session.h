@@ -25,6 +25,11 @@ typedef struct {
 	void *data;
 } LttvFilter;
 
+typedef struct {
+	LttvCpuFilterFunc func;
+	void *data;
+} LttvCpuFilter;
+
 struct LttvSession {
 	const LttvCommand *command;
 	LttvMessages *messages;
@@ -42,9 +47,10 @@ struct LttvSession {
 	bool is_damaged;
 	GError *failure; // the first that a callback met
 
-	GArray *hooks;	   // of LttvHookList, by type id
-	GArray *filters;   // of LttvFilter
-	GPtrArray *queues; // of LttvJobs
+	GArray *hooks;	     // of LttvHookList, by type id
+	GArray *filters;     // of LttvFilter
+	GArray *cpu_filters; // of LttvCpuFilter
+	GPtrArray *queues;   // of LttvJobs
 	GPtrArray *memory;
 	LttvResults *results; // may be taken once the run is over
 };

@@ -38,6 +38,8 @@ void emit_interval(Trace *trace, LttvInterval *interval, Opening opening)
 		return;
 	interval->begin = MAX(opening.time, begin);
 	interval->end = MAX(interval->end, interval->begin);
+	if (trace->state->has_filter && opening.passes)
+		opening.passes = lttv_cpu_passes(trace->state->context, interval->cpu);
 	const Subscribers *subscribers = &trace->state->intervals[interval->kind];
 	for (size_t i = 0; i < subscribers->length; i++)
 		if (opening.passes || !subscribers->all[i].is_filtered)
