@@ -7,5 +7,9 @@ modules_libtextDump_la_SOURCES = \
 	modules/textDump/lines.c \
 	modules/textDump/piece.h \
 	modules/textDump/plan.c \
+	modules/textDump/statistics.c modules/textDump/statistics.h \
 	modules/textDump/textDump.c \
+	modules/textDump/tree.c modules/textDump/tree.h \
 	modules/textDump/values.c
+
+check_PROGRAMS += tests/modules/textDump/test-statistics

@@ -14,6 +14,7 @@ typedef struct {
 	/* Options */
 	const char *style_name;
 	bool has_field_names, has_status, is_pretty;
+	bool has_tree, has_paths, ignored;
 
 	Style style;
 	LttvContext *context;
@@ -21,6 +22,7 @@ typedef struct {
 	LttvJobs *jobs;
 	Piece *streams; // by index: what a line says of its stream
 	Piece modes[LTTV_N_MODES];
+	struct Statistics *statistics; // or NULL
 } Dump;
 
 /** How a value is written. */

@@ -1,7 +1,13 @@
 /* Module textDump: one line for each event. */
 #include "dump.h"
+#include "statistics.h"
 
 static const char *const style_names[] = { [STYLE_LTT] = "ltt", [STYLE_SHORT] = "short", NULL };
+
+static bool wants_statistics(const Dump *dump)
+{
+	return dump->has_tree || dump->has_paths;
+}
 
 static bool dump_configure(void *state, LttvContext *context, GError **error)
 {
@@ -11,6 +17,9 @@ static bool dump_configure(void *state, LttvContext *context, GError **error)
 				 "textDump writes text or json; for events as CSV, see -m sql");
 	if (dump->is_pretty && lttv_format(context) == LTTV_FORMAT_JSON)
 		return lttv_fail(error, LTTV_ERROR_USAGE, "--pretty is for text; JSON has the raw fields");
+	if (wants_statistics(dump) && lttv_format(context) == LTTV_FORMAT_JSON)
+		return lttv_fail(error, LTTV_ERROR_USAGE,
+				 "-s and -a write text; for statistics as JSON, see -m stats");
 	if (dump->style_name && !g_strv_contains(style_names, dump->style_name))
 		return lttv_fail(error, LTTV_ERROR_USAGE,
 				 "--style takes ltt or short, not '%s'; did you mean %s?", dump->style_name,
@@ -35,6 +44,8 @@ static bool dump_start(void *state, LttvContext *context, G_GNUC_UNUSED GError *
 		      : wants_ltt			       ? STYLE_LTT
 							       : STYLE_SHORT;
 	plan_streams(dump, context);
+	if (wants_statistics(dump))
+		dump->statistics = statistics_new(context);
 	return true;
 }
 
@@ -85,13 +96,23 @@ static void dump_bind(void *state, LttvContext *context, const LttEventType *typ
 	Plan *plan = lttv_alloc(context, sizeof *plan);
 	*plan = (Plan){ .dump = state, .type = type };
 	lttv_add_hook(context, type, LTTV_PRIORITY_DEFAULT, queue_line, plan);
+	if (plan->dump->statistics)
+		statistics_bind(plan->dump->statistics, type);
 }
 
 static bool dump_finish(void *state, LttvContext *context, G_GNUC_UNUSED GError **error)
 {
-	if (((const Dump *)state)->style == STYLE_LTT)
+	const Dump *dump = state;
+	if (dump->style == STYLE_LTT)
 		lttv_output_string(lttv_output(context), "End trace set\n\n");
+	if (dump->statistics)
+		statistics_print(dump->statistics, lttv_output(context), dump->has_paths);
 	return true;
+}
+
+static void dump_clear(void *state)
+{
+	statistics_free(((Dump *)state)->statistics);
 }
 
 LTTV_MODULE(
@@ -104,6 +125,15 @@ LTTV_MODULE(
 				{ "process_state", LTTV_OPTION_FLAG, offsetof(Dump, has_status),
 				  "In the ltt style, end a line with the thread's status", .letter = 'r' },
 				{ "pretty", LTTV_OPTION_FLAG, offsetof(Dump, is_pretty),
-				  "In the short style, show kernel events by their own print fmt" }),
+				  "In the short style, show kernel events by their own print fmt" },
+				{ "stats", LTTV_OPTION_FLAG, offsetof(Dump, has_tree),
+				  "After the events, print a tree of counts and times", .letter = 's',
+				  .example = "-s -e event.name=none" },
+				{ "path_output", LTTV_OPTION_FLAG, offsetof(Dump, has_paths),
+				  "The same, with one whole path on each line", .letter = 'a' },
+				{ "cpu_stats", LTTV_OPTION_FLAG, offsetof(Dump, ignored),
+				  "No effect: the tree always has CPUs", .letter = 'c' },
+				{ "process_stats", LTTV_OPTION_FLAG, offsetof(Dump, ignored),
+				  "No effect: the tree always has processes", .letter = 'p' }),
 	.writes = LTTV_WRITES_LINES, .configure = dump_configure, .start = dump_start, .bind = dump_bind,
-	.ready = dump_ready, .finish = dump_finish);
+	.ready = dump_ready, .finish = dump_finish, .clear = dump_clear);
