@@ -1,4 +1,5 @@
-check_PROGRAMS += tests/cli/test-bad-input tests/cli/test-modules tests/cli/test-sample tests/cli/test-text-dump
+check_PROGRAMS += tests/cli/test-bad-input tests/cli/test-ltt-corners tests/cli/test-modules \
+	tests/cli/test-sample tests/cli/test-text-dump
 
 # Modules for test-modules to load. Without -rpath libtool would not make shared objects of them.
 TEST_MODULE_LINKING = -module -avoid-version -rpath $(abs_builddir)

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <tests/support/writer-private.h>
 
-#define LOAD_RECORD                                                                                    \
-	"name:string checksum:u32 id:u32 int_size:u32 long_size:u32 pointer_size:u32 size_t_size:u32 " \
-	"has_alignment:u32"
+#define LOAD_RECORD(T)                                                                       \
+	"name:string checksum:" T " id:" T " int_size:" T " long_size:" T " pointer_size:" T \
+	" size_t_size:" T " has_alignment:" T
 
 /* A longer gap is taken for a pause, in which the tracer writes no heartbeats. */
 #define MOST_WRAPS_WITH_HEARTBEATS 16
@@ -29,12 +29,14 @@ static const Architecture *architecture(const WriterOptions *options)
 
 static void start(Writer *writer)
 {
-	writer_type(writer, "core.facility_load", LOAD_RECORD);
-	writer_type(writer, "core.facility_unload", "id:u32");
+	bool fixed_sizes = writer->version->minor == 8;
+	const char *load_record = fixed_sizes ? LOAD_RECORD("u32") : LOAD_RECORD("uint");
+	writer_type(writer, "core.facility_load", load_record);
+	writer_type(writer, "core.facility_unload", fixed_sizes ? "id:u32" : "id:uint");
 	writer_type(writer, "core.time_heartbeat", "");
 	if (writer->version->minor == 8)
 		writer_type(writer, "core.time_heartbeat_full", "tsc:u64");
-	writer_type(writer, "core.state_dump_facility_load", LOAD_RECORD);
+	writer_type(writer, "core.state_dump_facility_load", load_record);
 }
 
 static void init_facility(Writer *writer, Facility *facility)
