@@ -40,3 +40,6 @@ lttv_lttv_LDADD = lttv/liblttv.la
 # So that the program finds its modules in the build tree as it does once installed.
 all-local: lttv/liblttv.la
 	@test -h lttv/.libs/lttv-modules || $(LN_S) ../../modules/.libs lttv/.libs/lttv-modules
+
+check_PROGRAMS += tests/cli/test-many tests/cli/test-tables
+EXTRA_DIST += tests/cli/saved-1.txt

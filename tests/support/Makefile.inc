@@ -1,4 +1,5 @@
 tests_support_libsuite_la_SOURCES = tests/support/suite.c tests/support/suite.h \
+	tests/support/rows.c tests/support/rows.h \
 	tests/support/cli.c tests/support/cli.h \
 	tests/support/dat-reading.c tests/support/dat-reading.h
 tests_support_libsuite_la_CPPFLAGS = $(AM_CPPFLAGS) \
