@@ -10,7 +10,6 @@ typedef struct {
 struct LttSymbols {
 	GArray *all;
 	GStringChunk *names;
-	GHashTable *found; // the names that were given out, each once
 	bool is_sorted;
 };
 
@@ -20,7 +19,7 @@ LttSymbols *ltt_symbols_new(void)
 {
 	LttSymbols *symbols = g_new(LttSymbols, 1);
 	*symbols = (LttSymbols){ g_array_new(false, false, sizeof(Symbol)), g_string_chunk_new(NAME_CHUNK),
-				 g_hash_table_new(g_str_hash, g_str_equal), true };
+				 true };
 	return symbols;
 }
 
@@ -28,7 +27,6 @@ void ltt_symbols_free(LttSymbols *symbols)
 {
 	if (!symbols)
 		return;
-	g_hash_table_unref(symbols->found);
 	g_string_chunk_free(symbols->names);
 	g_array_unref(symbols->all);
 	g_free(symbols);
@@ -89,13 +87,10 @@ const char *ltt_symbols_find(LttSymbols *symbols, uint64_t address)
 		else
 			high = middle;
 	}
-	const Symbol *symbol = low > 0 ? &g_array_index(symbols->all, Symbol, low - 1) : NULL;
+	Symbol *symbol = low > 0 ? &g_array_index(symbols->all, Symbol, low - 1) : NULL;
 	if (!symbol || address - symbol->address >= symbol->size)
 		return NULL;
-	const char *name = g_hash_table_lookup(symbols->found, symbol->name);
-	if (!name)
-		g_hash_table_add(symbols->found, (char *)symbol->name);
-	return name ? name : symbol->name;
+	return symbol->name;
 }
 
 static void image_free(void *image)

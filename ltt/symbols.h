@@ -25,7 +25,7 @@ size_t ltt_symbols_add_kallsyms(LttSymbols *symbols, const char *text, size_t le
 /**
  * ltt_symbols_find:
  * Looks at the last symbol that starts at or below @address; of several at one address, at the last added.
- * Returns: (transfer none) (nullable): its name, if it reaches @address. Equal names are the same pointer.
+ * Returns: (transfer none) (nullable): its name, if it reaches @address.
  */
 const char *ltt_symbols_find(LttSymbols *symbols, uint64_t address);
 
@@ -41,7 +41,9 @@ typedef struct {
 	const char *build_id; // in hexadecimal, perhaps padded with zeros; or NULL
 	LttSymbols *symbols;  // those that the trace holds, or NULL
 	LttOrigin origin;
-	uint64_t bias; // the address that the origin has in @symbols; the sum may wrap
+	uint64_t bias;	    // the address that the origin has in @symbols; the sum may wrap
+	const char *anchor; // a symbol that lay at @anchor_address, which moves from boot to boot; or NULL
+	uint64_t anchor_address;
 } LttImage;
 
 /** Returns: (transfer none) (nullable): what @trace knows of the file that its mappings call @path. */

@@ -28,17 +28,7 @@ START_TEST(test_find)
 }
 END_TEST
 
-START_TEST(test_equal_names_are_one_pointer)
-{
-	g_autoptr(LttSymbols) symbols = ltt_symbols_new();
-	ltt_symbols_add(symbols, 1, 1, "helper", SIZE_MAX);
-	ltt_symbols_add(symbols, 2, 1, "helper", SIZE_MAX);
-	ck_assert_ptr_eq(ltt_symbols_find(symbols, 1), ltt_symbols_find(symbols, 2));
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
 	ADD_ROWS(tests, test_find, finds);
-	tcase_add_test(tests, test_equal_names_are_one_pointer);
 }

@@ -1,6 +1,7 @@
 ltt_libinside_la_SOURCES += \
 	ltt/formats/perf/attrs.c \
 	ltt/formats/perf/features.c \
+	ltt/formats/perf/images.c \
 	ltt/formats/perf/index.c \
 	ltt/formats/perf/order.c \
 	ltt/formats/perf/perf.c ltt/formats/perf/perf.h \

@@ -4,7 +4,7 @@
 #include <ltt/formats/perf/perf.h>
 #include <ltt/kernel-events.h>
 
-enum { BUILD_ID_ROOM = 24, CLOCK_OF_WALL = 0, CLOCK_OF_UPTIME = 1 };
+enum { CLOCK_OF_WALL = 0, CLOCK_OF_UPTIME = 1 };
 
 /* Returns: (transfer full) (nullable): a string that follows its length. */
 static char *read_string(LttCursor *c, GError **error)
@@ -23,51 +23,6 @@ static bool read_tracing_data(Perf *perf, LttCursor bytes, GError **error)
 	if (tracepoints)
 		perf->tracepoints = tracepoints;
 	return tracepoints;
-}
-
-void perf_note_build_id(Perf *perf, const char *path, const uint8_t *id, size_t size)
-{
-	char text[2 * PERF_BUILD_ID_SIZE + 1] = "";
-	for (size_t i = 0; i < MIN(size, PERF_BUILD_ID_SIZE); i++)
-		g_snprintf(text + 2 * i, 3, "%02x", id[i]);
-	if (strspn(text, "0") == strlen(text))
-		return;
-	LttImage *image = ltt_trace_describe_image(
-		perf->trace, g_str_has_prefix(path, "[kernel.kallsyms") ? LTT_KERNEL_IMAGE : path);
-	// A file that was replaced during the recording has two ids. No file on disk is right for all its
-	// samples.
-	bool is_same = !image->build_id ||
-		       strncmp(image->build_id, text, MIN(strlen(text), strlen(image->build_id))) == 0;
-	image->build_id = is_same ? ltt_trace_intern(perf->trace, text) : "several";
-}
-
-bool perf_read_build_id(Perf *perf, uint16_t misc, LttCursor body, GError **error)
-{
-	LttCursor id;
-	if (!ltt_cursor_skip(&body, sizeof(int32_t), error) ||
-	    !ltt_cursor_take(&body, BUILD_ID_ROOM, &id, error))
-		return false;
-	g_autofree char *path = g_strndup((const char *)body.data, body.left);
-	if ((misc & PERF_MISC_MODE) < PERF_MODE_GUEST_KERNEL)
-		perf_note_build_id(perf, path, id.data,
-				   misc & PERF_MISC_BUILD_ID_SIZE ? id.data[PERF_BUILD_ID_SIZE]
-								  : PERF_BUILD_ID_SIZE);
-	return true;
-}
-
-static bool read_build_ids(Perf *perf, LttCursor bytes, GError **error)
-{
-	while (bytes.left > 0) {
-		LttCursor header, body;
-		if (!ltt_cursor_take(&bytes, PERF_HEADER_SIZE, &header, error))
-			return false;
-		PerfRecord entry = perf_record_at(header.data, perf->swap);
-		if (!ltt_cursor_take(&bytes, MAX(entry.size, PERF_HEADER_SIZE) - PERF_HEADER_SIZE, &body,
-				     error) ||
-		    !perf_read_build_id(perf, entry.misc, body, error))
-			return false;
-	}
-	return true;
 }
 
 static bool read_version(Perf *perf, LttCursor bytes, GError **error)
@@ -143,7 +98,7 @@ static const struct {
 	const char *property;
 } features[] = {
 	[PERF_FEATURE_TRACING_DATA] = { .read = read_tracing_data },
-	[PERF_FEATURE_BUILD_ID] = { .read = read_build_ids },
+	[PERF_FEATURE_BUILD_ID] = { .read = perf_read_build_ids },
 	[PERF_FEATURE_HOSTNAME] = { .property = "host" },
 	[PERF_FEATURE_OSRELEASE] = { .property = "kernel" },
 	[PERF_FEATURE_VERSION] = { .read = read_version },

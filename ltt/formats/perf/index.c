@@ -92,26 +92,6 @@ static inline void index_event(Index *index, const Feed *feed, const PerfRecord 
 	perf->seen |= 1U << record->type;
 }
 
-/* An MMAP2 may bring the build id of its file; simpleperf marks those of JIT code, whose symbols are
- * absolute. */
-static void read_mmap2(Perf *perf, const PerfRecord *record)
-{
-	enum { ID_SIZE_AT = 40, ID_AT = 44, PROT_AT = 64, PATH_AT = 72, PROT_JIT = 0x4000 };
-	if (record->size <= PATH_AT)
-		return;
-	bool is_jit = ltt_load_u32(record->bytes + PROT_AT, perf->swap) & PROT_JIT;
-	if (!is_jit && !(record->misc & PERF_MISC_BUILD_ID))
-		return;
-	g_autofree char *path = g_strndup((const char *)record->bytes + PATH_AT, record->size - PATH_AT);
-	if (record->misc & PERF_MISC_BUILD_ID)
-		perf_note_build_id(perf, path, record->bytes + ID_AT, record->bytes[ID_SIZE_AT]);
-	LttImage *image = is_jit ? (LttImage *)ltt_trace_image(perf->trace, path) : NULL;
-	if (image) {
-		image->origin = LTT_ORIGIN_MEMORY;
-		image->bias = 0;
-	}
-}
-
 static void drop_joined(Index *index, const char *cause)
 {
 	damage(index, index->joined_offset, "a record in SPLIT pieces %s", cause);
@@ -280,8 +260,8 @@ static size_t read_records(Index *index, Feed *feed)
 			index_event(index, feed, &record, feed->part.position + feed->offset + at);
 		else
 			read_description(index, feed, &record, feed->offset + at + record.size);
-		if (G_UNLIKELY(record.type == PERF_MMAP2))
-			read_mmap2(perf, &record);
+		if (G_UNLIKELY(record.type == PERF_MMAP || record.type == PERF_MMAP2))
+			perf_read_mapping(perf, &record);
 		at += record.size;
 	}
 	return at;

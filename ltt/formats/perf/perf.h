@@ -160,10 +160,15 @@ bool perf_read_event_update(Perf *perf, LttCursor body, GError **error);
 
 bool perf_wants_feature(uint64_t feature);
 bool perf_read_feature(Perf *perf, uint64_t feature, LttCursor bytes, GError **error);
-/** Reads an entry of the BUILD_ID feature, which is also a record, after its header. */
-bool perf_read_build_id(Perf *perf, uint16_t misc, LttCursor body, GError **error);
-void perf_note_build_id(Perf *perf, const char *path, const uint8_t *id, size_t size);
 void perf_describe_clock(Perf *perf);
+
+/* images.c */
+
+bool perf_read_build_ids(Perf *perf, LttCursor bytes, GError **error);
+/** Reads an entry of that feature, which is also a record, after its header. */
+bool perf_read_build_id(Perf *perf, uint16_t misc, LttCursor body, GError **error);
+/** Takes from an MMAP or MMAP2 what it tells of its file. */
+void perf_read_mapping(Perf *perf, const PerfRecord *record);
 
 /* simpleperf.c */
 

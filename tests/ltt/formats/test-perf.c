@@ -62,8 +62,7 @@ static void show_value(GString *text, const LttValue *value)
 		g_string_append_printf(text, "%" G_GINT64_FORMAT, value->i);
 	} else {
 		g_string_append_c(text, '(');
-		LTT_FOR_EACH_PART(part, value)
-		{
+		LTT_FOR_EACH_PART(part, value) {
 			g_string_append(text, part == value + 1 ? "" : " ");
 			show_value(text, part);
 		}
