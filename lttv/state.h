@@ -147,6 +147,32 @@ typedef struct {
 typedef void (*LttvFactFunc)(void *data, const LttvFact *fact);
 typedef void (*LttvIntervalFunc)(void *data, const LttvInterval *interval);
 
+/** Whose addresses: the process's, the kernel's, or those of a hypervisor or guest. */
+typedef enum { LTTV_SPACE_USER, LTTV_SPACE_KERNEL, LTTV_SPACE_OTHER } LttvSpace;
+
+/** Addresses that hold a file, or a part of one. Valid during the current event. */
+typedef struct {
+	uint64_t start, end;
+	uint64_t offset;  // in the file, of @start
+	const char *name; // its path, or a name such as "[vdso]" or LTT_KERNEL_IMAGE
+	uint32_t file;	  // dense over the run; equal for equal names in one trace
+} LttvMapping;
+
+/** A place in code. Unlike the other structures here, it keeps its size. */
+typedef struct {
+	uint64_t address;
+	const LttvMapping *mapping; // or NULL
+	LttvSpace space;
+} LttvFrame;
+
+/** Where a thread was when a profiler looked. Valid during the current event. */
+typedef struct {
+	const LttEvent *event;
+	const LttvThread *thread;
+	uint64_t period; // how many of the counted events it stands for
+	LttvFrame frame;
+} LttvSample;
+
 /** How the original LTTV shows the events of a tracer. */
 typedef struct {
 	const char *no_name, *no_brand;
@@ -160,6 +186,7 @@ typedef struct {
 	const LttField *target;	    // the tid that a fork, an exit or a state dump is about, or NULL
 	const LttField *number;	    // that of a submode of @mode, or NULL
 	LttvMode mode;
+	bool is_sample;
 } LttvMeaning;
 
 typedef struct LttvState LttvState;
@@ -174,6 +201,8 @@ struct LttvState {
 	size_t (*reserve)(LttvState *, size_t);
 	void (*on_fact)(LttvState *, LttvFactKind, LttvFactFunc, void *);
 	void (*on_interval)(LttvState *, LttvIntervalKind, bool, LttvIntervalFunc, void *);
+	const LttvSample *(*sample)(LttvState *, const LttEvent *);
+	size_t (*callchain)(LttvState *, const LttvSample *, const LttvFrame **);
 };
 
 /** Call it in the start() of a module that needs "state". If no module does, no state is kept and a run may
@@ -226,6 +255,20 @@ static inline const LttvLineStyle *lttv_state_style(LttvState *state, const LttT
 static inline const LttvSubmode *lttv_state_submode(LttvState *state, const LttEvent *event)
 {
 	return state->submode(state, event);
+}
+
+/** Returns: (transfer none): the sample that the current @event is. Its type's meaning must say so. */
+static inline const LttvSample *lttv_state_sample(LttvState *state, const LttEvent *event)
+{
+	return state->sample(state, event);
+}
+
+/** Gives the frame of @sample and then those of its callers, valid until the next call. Returns: their
+ * number. */
+static inline size_t lttv_state_callchain(LttvState *state, const LttvSample *sample,
+					  const LttvFrame **frames)
+{
+	return state->callchain(state, sample, frames);
 }
 
 /** In start(): gives every thread @size zeroed bytes of the caller's. Returns their place, for

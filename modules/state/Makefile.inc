@@ -10,11 +10,14 @@ modules_libstate_la_SOURCES = \
 	modules/state/dialects/ltt.c \
 	modules/state/dialects/perfetto.c \
 	modules/state/dialects/syscalls.c modules/state/dialects/syscall-tables.h \
+	modules/state/dialects/perf.c \
 	modules/state/intervals.c \
 	modules/state/lifecycle.c \
 	modules/state/marks.c modules/state/marks.h \
+	modules/state/mappings.c modules/state/mappings.h \
 	modules/state/model.h \
 	modules/state/modes.c \
+	modules/state/samples.c \
 	modules/state/scheduler.c \
 	modules/state/state.c \
 	modules/state/submodes.c \

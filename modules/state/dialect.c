@@ -79,6 +79,9 @@ void dialect_bind(Binding *binding)
 	const Dialect *dialect = binding->trace->dialect;
 	binding->meaning.style = dialect->style;
 	binding->cpu = dialect->cpu_field ? ltt_event_type_field(binding->type, dialect->cpu_field) : NULL;
+	for (SampleField field = 0; dialect->samples && field < N_SAMPLE_FIELDS; field++)
+		binding->sample_fields[field] = find_field(binding->type, dialect->samples->fields[field]);
+	binding->meaning.is_sample = binding->sample_fields[SAMPLE_PERIOD];
 	for (const Rule *const *table = dialect->tables; *table; table++) {
 		for (const Rule *rule = *table; rule->event; rule++) {
 			if (!bind_rule(binding, rule))

@@ -11,13 +11,26 @@ typedef enum {
 	ROLE_PID,
 	ROLE_NAME,
 	ROLE_OTHER_TID, // the previous thread, the parent, the tid before an exec
+	ROLE_OTHER_PID,
 	ROLE_OTHER_NAME,
 	ROLE_STATE,  // in which the previous thread is left
 	ROLE_KERNEL, // 1 for a kernel thread
 	ROLE_NUMBER, // of a submode
 	ROLE_ADDRESS,
+	ROLE_SIZE,   // of a mapping
+	ROLE_OFFSET, // in a mapped file
 	N_ROLES,
 } Role;
+
+typedef enum { SAMPLE_ADDRESS, SAMPLE_PERIOD, SAMPLE_SPACE, SAMPLE_CALLCHAIN, N_SAMPLE_FIELDS } SampleField;
+
+/** An event that has a period is a sample, whatever else it tells. */
+typedef struct {
+	const char *fields[N_SAMPLE_FIELDS]; // each a name, or several parted by "|"
+	int64_t spaces[2];		     // the values of SAMPLE_SPACE, by LttvSpace
+	uint64_t first_marker; // from here up, a value in a call chain tells the space of the next
+	int64_t markers[2];    // by LttvSpace
+} SampleRule;
 
 typedef struct Binding Binding;
 
@@ -43,6 +56,7 @@ struct Binding {
 	const Rule *rule; // NULL if the type means nothing
 	const LttField *fields[N_ROLES];
 	const LttField *cpu;
+	const LttField *sample_fields[N_SAMPLE_FIELDS];
 	LttvSubmode *submode; // if the event's name gives it
 	void *own;	      // for prepare(); allocate it with lttv_alloc()
 };
@@ -58,6 +72,7 @@ typedef struct Dialect {
 	const Rule *const *tables; // each ends in an empty rule, and the list in NULL. The first match wins
 	bool matches_short_names;  // as well as whole ones
 	const char *cpu_field;	   // optional: gives the CPU where the header does not
+	const SampleRule *samples; // or NULL
 
 	Leaving (*leaving)(const Binding *binding, int64_t state);
 	/** Optional: return a name that the trace or its architecture gives, or NULL. It is copied at once.
@@ -104,6 +119,11 @@ static inline bool is_outranked(const Binding *binding, unsigned *highest)
 	*highest = MAX(*highest, rank);
 	return rank != 0 && rank < *highest;
 }
+
+/* samples.c */
+
+const LttvSample *sample_read(const Binding *binding, const LttEvent *event);
+size_t sample_read_callchain(const Binding *binding, const LttvSample *sample, const LttvFrame **frames);
 
 /* The facts, with the roles that each reads. */
 

@@ -47,6 +47,9 @@ typedef struct {
 	int32_t waker_tid;
 	const char *waker_name;
 
+	struct Process *process; // or NULL
+	uint64_t exit_number;	 // counts the exits of a trace whose dialect keeps dead threads for a while
+
 	GArray *functions; // those outside the current one, or NULL
 	unsigned top;
 	Frame frames[MODE_DEPTH];
@@ -92,7 +95,10 @@ typedef struct {
 	size_t thread_size;
 	GStringChunk *names;
 	GString *scratch, *spelling;
-	uint32_t n_submodes;
+	LttvSample sample;
+	LttValues *values;
+	GArray *frames; // room for a call chain
+	uint32_t n_submodes, n_files;
 	const LttvSubmode *bare[LTTV_N_MODES]; // the modes as such
 	Subscribers facts[LTTV_N_FACTS], intervals[LTTV_N_INTERVALS];
 } State;
@@ -104,6 +110,7 @@ struct Trace {
 	int64_t begin; // of what intervals may cover; LTT_NO_TIME until an event has had a time
 	Cpu **cpus;    // by number + 1; NULL where no event has been
 	size_t n_cpus;
+	struct Mappings *mappings;
 	GHashTable *threads; // by tid
 	Thread *recent[RECENT_THREADS];
 	uint8_t *buried; // a bit for each tid that a dead thread had

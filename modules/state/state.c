@@ -1,5 +1,6 @@
 /* Module state: one model of the kernel for every tracer. lttv/state.h is what it offers. */
 #include "dialect.h"
+#include "mappings.h"
 
 enum { NAME_CHUNK = 4096, THREAD_DATA_ALIGNMENT = 16 };
 
@@ -43,6 +44,16 @@ static const LttvSubmode *submode_of(LttvState *interface, const LttEvent *event
 	return submode_get(binding->trace, binding->meaning.mode, ltt_event_int(event, number), number);
 }
 
+static const LttvSample *sample_of(LttvState *interface, const LttEvent *event)
+{
+	return sample_read(binding_of(interface, event->type), event);
+}
+
+static size_t callchain_of(LttvState *interface, const LttvSample *sample, const LttvFrame **frames)
+{
+	return sample_read_callchain(binding_of(interface, sample->event->type), sample, frames);
+}
+
 static size_t reserve(LttvState *interface, size_t size)
 {
 	State *state = (State *)interface;
@@ -80,6 +91,7 @@ static Trace *trace_new(State *state, const LttTrace *source)
 	*trace = (Trace){
 		.state = state, .trace = source, .dialect = dialect_find(source->format), .begin = LTT_NO_TIME
 	};
+	trace->mappings = mappings_new();
 	trace->threads = g_hash_table_new(NULL, NULL);
 	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++) {
 		trace->small_submodes[mode] = g_ptr_array_new();
@@ -99,6 +111,7 @@ static void trace_free(void *data)
 		g_hash_table_unref(trace->named_submodes[mode]);
 	}
 	g_hash_table_unref(trace->threads);
+	mappings_free(trace->mappings);
 	g_free(trace->buried);
 	g_free(trace->cpus);
 	g_free(trace);
@@ -109,12 +122,14 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 	State *state = data;
 	*state = (State){
 		.interface = { use, thread_of, meaning_of, style_of, submode_of, reserve, on_fact,
-			       on_interval },
+			       on_interval, sample_of, callchain_of },
 		.context = context,
 		.traces = g_ptr_array_new_with_free_func(trace_free),
 		.bindings = g_ptr_array_new(),
 		.thread_size = sizeof(Thread),
 		.names = g_string_chunk_new(NAME_CHUNK),
+		.values = ltt_values_new(),
+		.frames = g_array_new(false, false, sizeof(LttvFrame)),
 		.scratch = g_string_new(NULL),
 		.spelling = g_string_new(NULL),
 	};
@@ -183,6 +198,8 @@ static void state_clear(void *data)
 		g_free(state->intervals[kind].all);
 	g_ptr_array_unref(state->bindings);
 	g_string_chunk_free(state->names);
+	ltt_values_free(state->values);
+	g_array_unref(state->frames);
 	g_string_free(state->scratch, true);
 	g_string_free(state->spelling, true);
 }

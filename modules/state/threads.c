@@ -1,4 +1,5 @@
 /* The tables of threads and CPUs, and how long a thread is remembered. */
+#include "mappings.h"
 #include "marks.h"
 
 #include <ltt/limits.h>
@@ -110,6 +111,7 @@ void thread_release(Trace *trace, Thread *thread)
 		return;
 	emit_fact(trace, LTTV_FACT_FORGET, NULL, thread, NULL);
 	unlist(trace, thread);
+	thread_leave_process(trace, thread);
 	if (thread->functions)
 		g_array_unref(thread->functions);
 	g_free(thread);

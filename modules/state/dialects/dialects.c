@@ -4,6 +4,7 @@ extern const Dialect dialect_ctf;
 extern const Dialect dialect_ltt, dialect_ltt2;
 extern const Dialect dialect_tracedat;
 extern const Dialect dialect_perfetto;
+extern const Dialect dialect_perf;
 
 const Dialect *const dialects[] = {
 	&dialect_ltt,
@@ -15,6 +16,7 @@ const Dialect *const dialects[] = {
 	&dialect_tracedat,
 
 	// perf.data
+	&dialect_perf,
 
 	// Perfetto
 	&dialect_perfetto,
