@@ -196,6 +196,9 @@ LttKernelEvents *ltt_kernel_events_new(LttTrace *trace, const char *path, LttCur
 	kernel->trace = trace;
 	kernel->path = ltt_trace_intern(trace, path);
 	kernel->formats = ltt_trace_own(trace, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+	kernel->known_fields =
+		ltt_trace_own(trace, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+			      (GDestroyNotify)g_hash_table_unref);
 	kernel->symbols = ltt_addresses_new(trace, LTT_ADDRESSES_SYMBOLS);
 	kernel->strings = ltt_addresses_new(trace, LTT_ADDRESSES_STRINGS);
 	return read_start(kernel, data, error) ? kernel : NULL;

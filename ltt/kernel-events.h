@@ -31,11 +31,12 @@ struct LttKernelEvents {
 	const char *version; // "0.6" in perf.data; "6" or "7" in trace.dat
 	bool swap;
 	uint32_t page_size;
-	unsigned long_size;    // the kernel's, once the headers are read
-	bool has_old_records;  // the ring buffer is that of Linux before 2.6.31
-	GPtrArray *formats;    // by id, with gaps
-	LttAddresses *symbols; // kallsyms
-	LttAddresses *strings; // the formats of trace_printk, and other constant strings
+	unsigned long_size;	  // the kernel's, once the headers are read
+	bool has_old_records;	  // the ring buffer is that of Linux before 2.6.31
+	GPtrArray *formats;	  // by id, with gaps
+	LttAddresses *symbols;	  // kallsyms
+	LttAddresses *strings;	  // the formats of trace_printk, and other constant strings
+	GHashTable *known_fields; // by their line in a format
 };
 
 /** The parts of the tracing data, in their order. */

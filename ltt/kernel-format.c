@@ -29,7 +29,7 @@ unsigned ltt_kernel_type_size(const char *name, unsigned long_size)
 #ifdef HAVE_TRACEEVENT
 #include <event-parse.h>
 
-/* The formats of the tracer's own events do not tell all. */
+/* The addresses in the tracer's own events. */
 static const struct {
 	const char *event, *field;
 	const char *named_as; // the field that is added for what lies at its address
@@ -82,9 +82,7 @@ static LttKernelExtent field_extent(const struct tep_format_field *field)
 		return LTT_KERNEL_DATA_LOC;
 	if (field->size == 4 && g_str_has_prefix(field->type, "__rel_loc"))
 		return LTT_KERNEL_REL_LOC;
-	// A stack is declared with 8 entries, and has any number.
-	bool is_stack = strcmp(field->name, "caller") == 0 && strcmp(field->event->name, "kernel_stack") == 0;
-	return field->size == 0 || is_stack ? LTT_KERNEL_REST : LTT_KERNEL_FIXED;
+	return field->size == 0 ? LTT_KERNEL_REST : LTT_KERNEL_FIXED;
 }
 
 static LttKernelField describe_field(const LttKernelEvents *kernel, const struct tep_format_field *from)
@@ -102,9 +100,7 @@ static LttKernelField describe_field(const LttKernelEvents *kernel, const struct
 		field.number_size = (uint8_t)field.size;
 		return field;
 	}
-	bool is_binary = strcmp(from->event->name, "raw_data") == 0;
-	field.shape = is_char(from->type) && !is_binary ? LTT_KERNEL_TEXT : LTT_KERNEL_LIST;
-	field.is_signed &= !is_binary;
+	field.shape = is_char(from->type) ? LTT_KERNEL_TEXT : LTT_KERNEL_LIST;
 	field.number_size = (uint8_t)element_size(from, kernel->long_size);
 	if (field.extent == LTT_KERNEL_FIXED && field.size % field.number_size != 0)
 		field.number_size = 1;
@@ -128,76 +124,119 @@ static void add_names(LttKernelFormat *format)
 	}
 }
 
-static bool are_sound(const struct tep_format_field *fields)
+/* The formats of the tracer's own events do not tell all. */
+static void correct_own_fields(LttKernelFormat *format)
 {
-	for (const struct tep_format_field *field = fields; field; field = field->next)
-		if (!field->name || !field->type || (unsigned)field->offset > LTT_MAX_RECORD ||
-		    (unsigned)field->size > LTT_MAX_RECORD)
-			return false;
-	return true;
+	for (LttKernelField *field = format->fields; field < format->fields + format->n_fields; field++) {
+		if (strcmp(format->name, "kernel_stack") == 0 && field->shape == LTT_KERNEL_LIST)
+			field->extent = LTT_KERNEL_REST; // it is declared with 8 entries, and has any number
+		if (strcmp(format->name, "raw_data") == 0 && field->shape == LTT_KERNEL_TEXT) {
+			field->shape = LTT_KERNEL_LIST;
+			field->is_signed = false;
+		}
+	}
 }
 
-static LttKernelFormat *describe_event(LttKernelEvents *kernel, const char *system, struct tep_event *event)
+static bool is_sound(const struct tep_format_field *field)
 {
-	enum { MOST_NAMES = 2 };
-	if (event->id < 0 || event->id > UINT16_MAX || !are_sound(event->format.common_fields) ||
-	    !are_sound(event->format.fields))
-		return NULL;
-	bool is_own = strcmp(system, "ftrace") == 0;
-	size_t room = (size_t)event->format.nr_fields + (is_own ? MOST_NAMES : 0);
-	const struct tep_format_field *pid = tep_find_common_field(event, "common_pid");
-	LttKernelFormat *format =
-		ltt_trace_alloc(kernel->trace, sizeof *format + room * sizeof(LttKernelField));
-	*format =
-		(LttKernelFormat){ .kernel = kernel,
-				   .id = (uint32_t)event->id,
-				   .system = ltt_trace_intern(kernel->trace, system),
-				   .name = ltt_trace_intern(kernel->trace, event->name),
-				   .pid_offset = pid && pid->size == 4 ? (uint32_t)pid->offset : LTT_VARIABLE,
-				   .fields = (LttKernelField *)(format + 1) };
-	for (const struct tep_format_field *field = event->format.fields; field; field = field->next)
-		format->fields[format->n_fields++] = describe_field(kernel, field);
-	if (is_own)
-		add_names(format);
-	return format;
+	return field->name && field->type && (unsigned)field->offset <= LTT_MAX_RECORD &&
+	       (unsigned)field->size <= LTT_MAX_RECORD;
 }
 
-/* libtraceevent stops at a line that it cannot parse, and calls that a success. A field is an indented line
- * with an offset; damage seldom takes both marks. */
-static bool has_all_fields(const struct tep_event *event, const char *text)
+/* Adds the field that each of @lines describes to those known, up to the first that cannot be parsed. The
+ * print rule is not shown to libtraceevent: reading fields needs none of it, and a damaged one can crash it.
+ */
+static void learn_fields(LttKernelEvents *kernel, const GPtrArray *lines)
 {
-	int n_lines = 0;
-	for (const char *line = text; (line = strchr(line, '\n')); line++)
-		n_lines += line[1] == '\t';
-	int n_offsets = 0;
-	for (const char *offset = text; (offset = strstr(offset, "offset:")); offset++)
-		n_offsets++;
-	return event->format.nr_common + event->format.nr_fields >= MAX(n_lines, n_offsets);
-}
-
-LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *system, LttCursor text)
-{
-	g_autofree char *whole = g_strndup((const char *)text.data, text.left);
-	// Reading fields needs no print rule, and a damaged one can crash libtraceevent.
-	const char *rule = strstr(whole, LTT_KERNEL_RULE);
-	g_autoptr(GString) fields = g_string_new_len(whole, rule ? rule - whole : -1);
-	g_string_append(fields, LTT_KERNEL_RULE " \"\"\n");
+	g_autoptr(GString) text = g_string_new("name: any\nID: 1\nformat:\n");
+	for (guint i = 0; i < lines->len; i++)
+		g_string_append_c(g_string_append(text, lines->pdata[i]), '\n');
+	g_string_append(text, "\n" LTT_KERNEL_RULE " \"\"\n");
 
 	static GMutex lock; // libtraceevent keeps its parser's state in globals
 	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
 	struct tep_handle *tep = tep_alloc();
 	if (!tep)
-		return NULL;
+		return;
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(tep, (int)kernel->long_size);
-	struct tep_event *event = NULL;
-	LttKernelFormat *format = NULL;
-	if (tep_parse_format(tep, &event, fields->str, fields->len, system) == 0 &&
-	    has_all_fields(event, fields->str))
-		format = describe_event(kernel, system, event);
+	struct tep_event *event;
+	// It stops at a line that it cannot parse, and may call that a success.
+	if (tep_parse_format(tep, &event, text->str, text->len, "any") == 0 &&
+	    event->format.nr_common == (int)lines->len) {
+		guint i = 0;
+		for (const struct tep_format_field *from = event->format.common_fields;
+		     from && is_sound(from); from = from->next) {
+			LttKernelField field = describe_field(kernel, from);
+			g_hash_table_insert(kernel->known_fields, g_strdup(lines->pdata[i++]),
+					    g_memdup2(&field, sizeof field));
+		}
+	}
 	tep_free(tep);
-	if (format)
-		format->text = ltt_trace_own(kernel->trace, g_steal_pointer(&whole), g_free);
+}
+
+/* Three in four lines of a kernel's formats repeat an earlier one, and parsing them is most of the time that
+ * opening takes. Fails unless all @lines are then known. */
+static bool know_fields(LttKernelEvents *kernel, char *const *lines)
+{
+	g_autoptr(GPtrArray) unknown = g_ptr_array_new();
+	for (char *const *line = lines; *line; line++)
+		if (**line && !g_hash_table_contains(kernel->known_fields, *line))
+			g_ptr_array_add(unknown, *line);
+	if (unknown->len > 0)
+		learn_fields(kernel, unknown);
+	for (guint i = 0; i < unknown->len; i++)
+		if (!g_hash_table_contains(kernel->known_fields, unknown->pdata[i]))
+			return false;
+	return true;
+}
+
+/* An empty line parts the common fields from the event's own. */
+static void add_fields(LttKernelFormat *format, char *const *lines)
+{
+	bool is_common = true;
+	for (char *const *line = lines; *line; line++) {
+		const LttKernelField *field = g_hash_table_lookup(format->kernel->known_fields, *line);
+		is_common &= field != NULL;
+		if (is_common && strcmp(field->name, "common_pid") == 0 && field->size == 4)
+			format->pid_offset = field->offset;
+		else if (!is_common && field)
+			format->fields[format->n_fields++] = *field;
+	}
+}
+
+LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *system, LttCursor text)
+{
+	enum { NAME, ID, TITLE, FIRST_FIELD };
+	g_autofree char *whole = g_strndup((const char *)text.data, text.left);
+	const char *rule = strstr(whole, LTT_KERNEL_RULE);
+	if (!rule && strlen(whole) < text.left)
+		return NULL;
+	g_autofree char *head = g_strndup(whole, rule ? (size_t)(rule - whole) : text.left);
+	g_auto(GStrv) lines = g_strsplit(head, "\n", LTT_MAX_KERNEL_LINES);
+	guint n_lines = g_strv_length(lines);
+	guint64 id;
+	if (n_lines <= FIRST_FIELD || n_lines == LTT_MAX_KERNEL_LINES ||
+	    !g_str_has_prefix(lines[NAME], "name: ") || !g_str_has_prefix(lines[ID], "ID: ") ||
+	    !g_ascii_string_to_unsigned(lines[ID] + strlen("ID: "), 10, 0, UINT16_MAX, &id, NULL) ||
+	    !know_fields(kernel, lines + FIRST_FIELD))
+		return NULL;
+
+	// The lines that are no fields leave room for those that add_names() adds.
+	LttKernelFormat *format =
+		ltt_trace_alloc(kernel->trace, sizeof *format + n_lines * sizeof(LttKernelField));
+	*format = (LttKernelFormat){ .kernel = kernel,
+				     .id = (uint32_t)id,
+				     .system = ltt_trace_intern(kernel->trace, system),
+				     .name = ltt_trace_intern(kernel->trace, lines[NAME] + strlen("name: ")),
+				     .text = ltt_trace_own(kernel->trace, g_steal_pointer(&whole), g_free),
+				     .pid_offset = LTT_VARIABLE,
+				     .fields = (LttKernelField *)(format + 1) };
+	add_fields(format, lines + FIRST_FIELD);
+	if (strcmp(system, "ftrace") == 0) {
+		correct_own_fields(format);
+		add_names(format);
+	}
 	return format;
 }
 

@@ -30,6 +30,7 @@
 /* The kernel's ring buffer. */
 #define LTT_MAX_KERNEL_PAGES (16 << 20) // bytes of one page, or of one compressed chunk of pages
 #define LTT_MAX_KERNEL_CHUNKS (1 << 30) // bytes of one such chunk of every CPU together
+#define LTT_MAX_KERNEL_LINES 4096	// of one format
 #define LTT_MAX_PRINTK (64 << 10)	// bytes of text from one trace_printk or print rule
 #define LTT_MAX_RULE (256 << 10)	// bytes of one print rule
 #define LTT_MAX_RULE_DEPTH 256		// of expressions in it
