@@ -5,3 +5,8 @@ modules_libmatrix_la_SOURCES = \
 	modules/matrix/npz.c modules/matrix/npz.h
 modules_libmatrix_la_LDFLAGS = $(MODULE_LINKING)
 modules_libmatrix_la_LIBADD = $(MODULE_LIBS) $(ZLIB_LIBS)
+
+if HAVE_ZLIB
+check_PROGRAMS += tests/modules/test-matrix
+endif
+EXTRA_DIST += tests/modules/matrix-against-dump.py

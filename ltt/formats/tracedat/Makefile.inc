@@ -11,5 +11,7 @@ ltt_libinside_la_SOURCES += \
 	ltt/formats/tracedat/v7.c
 
 if HAVE_TRACEEVENT
-check_PROGRAMS += tests/ltt/formats/test-tracedat tests/ltt/test-kernel-events
+check_PROGRAMS += tests/cli/test-ftrace tests/ltt/formats/test-tracedat tests/ltt/test-kernel-events
 endif
+
+EXTRA_DIST += doc/sample.dat

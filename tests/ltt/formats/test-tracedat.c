@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 #include <ltt/matrix.h>
+#include <malloc.h>
+#include <sys/resource.h>
 #include <tests/support/dat-reading.h>
 #include <tests/support/suite.h>
 
@@ -166,6 +168,50 @@ START_TEST(test_matrix_and_fetch)
 	ck_assert_ptr_null(ltt_reader_fetch(reading->reader, 0, UINT64_MAX));
 }
 END_TEST
+
+#if defined __GLIBC__ && !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
+#define CAN_RUN_OUT_OF_MEMORY
+static size_t bytes_in_use(void)
+{
+	struct mallinfo2 heap = mallinfo2();
+	return heap.uordblks + heap.hblkhd;
+}
+
+START_TEST(test_a_matrix_that_does_not_fit_is_freed)
+{
+	enum { MEGABYTE = 1 << 20, N_ROWS = MEGABYTE };
+	g_autoptr(TempDir) folder = temp_dir_new();
+	DatWriter *writer = new_writer(&shapes[0]);
+	for (int n = 0; n < N_ROWS; n++)
+		dat_event(writer, 1, TICK, 1, "");
+	const GByteArray *file = dat_finish(writer);
+	write_file(folder, "t", file->data, file->len);
+	dat_writer_free(writer);
+	g_autofree char *path = g_build_filename(folder, "t", NULL);
+	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
+	ck_assert(ltt_reader_open(reader, path, NULL));
+	for (int pass = 0; pass < 2; pass++) { // after these the reader has all the memory that it needs
+		ltt_matrix_free(ltt_matrix_load(reader, 0, NULL));
+		ltt_reader_seek(reader, LTT_NO_TIME);
+	}
+
+	g_autofree char *pages = read_file("/proc/self", "statm", NULL);
+	struct rlimit old, tight;
+	getrlimit(RLIMIT_AS, &old);
+	tight = (struct rlimit){ g_ascii_strtoull(pages, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) +
+					 (size_t)12 * MEGABYTE,
+				 old.rlim_max };
+	size_t before = bytes_in_use();
+	g_autoptr(GError) error = NULL;
+	setrlimit(RLIMIT_AS, &tight);
+	const LttMatrix *matrix = ltt_matrix_load(reader, LTT_MATRIX_ALL, &error);
+	setrlimit(RLIMIT_AS, &old);
+	ck_assert(!matrix && g_error_matches(error, LTT_ERROR, LTT_ERROR_LIMIT));
+	ltt_reader_stop(reader);
+	ck_assert_uint_lt(bytes_in_use(), before + MEGABYTE / 2);
+}
+END_TEST
+#endif
 
 static const struct {
 	const char *date, *offset;
@@ -358,6 +404,9 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_instances_merge_and_unknown_options_are_stepped_over, shapes);
 	ADD_ROWS(tests, test_seek, shapes);
 	ADD_ROWS(tests, test_matrix_and_fetch, shapes);
+#ifdef CAN_RUN_OUT_OF_MEMORY
+	tcase_add_test(tests, test_a_matrix_that_does_not_fit_is_freed);
+#endif
 	ADD_ROWS(tests, test_time_options, times);
 	tcase_add_loop_test(tests, test_a_guest_is_shifted_to_its_host, 0, 2);
 	ADD_ROWS(tests, test_property, properties);
