@@ -52,11 +52,7 @@ START_TEST(test_module_runs)
 }
 END_TEST
 
-static const struct {
-	const char *command;
-	int status;
-	const char *message;
-} refusals[] = {
+static const Refusal refusals[] = {
 	{ "lttv -m counter -t t", 2, "counter" },
 	{ "cd mine; lttv -m counter -t ../t", 2, "counter" },
 	{ "cd mine; LTTV_MODULE_PATH=: lttv -m counter -t ../t", 2, "counter" },
@@ -84,9 +80,9 @@ static const struct {
 } answers[] = {
 	{ "lttv -h -L mine -m follower", "--count-from" },
 	{ "lttv -m textDump --help", "--field_names" },
-	{ "lttv -m textDump -L mine --list-modules", "Count one type of event" },
-	{ "lttv -m textDump --list-modules", "state" },
-	{ "lttv -m textDump --version", PACKAGE_VERSION },
+	{ "lttv -L mine --list-modules", "Count one type of event" },
+	{ "lttv --list-modules", "textDump" },
+	{ "lttv --version", PACKAGE_VERSION },
 };
 
 START_TEST(test_question_is_answered)

@@ -154,7 +154,7 @@ static const char *const same_commands[] = {
 	"lttv -t t -l -m textDump",
 	"lttv -l t -m textDump",
 	"lttv --trace=t --field_names --module textDump",
-	"lttv -m batchAnalysis -m textDump -m textDump -l -t t",
+	"lttv -m batchAnalysis -m textFilter -m textDump -m textDump -l -t t",
 	"lttv -m textDump -l -t t/",
 	"ln -s t link && lttv -m textDump -l -t link",
 	"cd t && lttv -m textDump -l -t .",
@@ -175,11 +175,7 @@ START_TEST(test_other_spelling_of_the_command)
 }
 END_TEST
 
-static const struct {
-	const char *command;
-	int status;
-	const char *message;
-} refusals[] = {
+static const Refusal refusals[] = {
 	{ "lttv -m textDump -t t >/dev/full", 1, "No space left on device" },
 	{ "lttv -m textDump -t t -o /dev/full", 1, "No space left on device" },
 	{ "lttv -m textDump -t t -o nowhere/out", 1, "nowhere/out" },

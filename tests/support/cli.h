@@ -62,6 +62,14 @@ size_t count_of(const char *text, const char *part);
 #define assert_one_message(run, pattern) \
 	ck_assert_msg(is_one_message((run)->err, pattern), "not one line with '%s': %.1500s", pattern, (run)->err)
 bool is_one_message(const char *text, const char *pattern);
+
+/** A row for a command that must fail, and the pattern of its one message. */
+typedef struct {
+	const char *command;
+	int status;
+	const char *message;
+} Refusal;
+
 /** Names the first line that differs. */
 #define assert_same_text(text, wanted) assert_same_text_at(text, wanted, __FILE__, __LINE__)
 void assert_same_text_at(const char *text, const char *wanted, const char *file, int line);
