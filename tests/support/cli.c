@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <tests/support/cli.h>
+#include <unistd.h>
 
 static const char *interned_path(const char *folder, const char *name)
 {
@@ -102,6 +103,7 @@ void write_file(const char *folder, const char *name, const void *bytes, gssize 
 	g_autofree char *parent = g_path_get_dirname(path);
 	g_autoptr(GError) error = NULL;
 	g_mkdir_with_parents(parent, 0777);
+	unlink(path); // GLib 2.74 would leave the end of a longer file
 	if (!g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0666, &error))
 		g_error("%s", error->message);
 }
@@ -126,8 +128,8 @@ size_t count_of(const char *text, const char *part)
 
 bool is_one_message(const char *text, const char *pattern)
 {
-	return g_str_has_prefix(text, "lttv: ") && count_of(text, "\n") == 1 && g_str_has_suffix(text, "\n") &&
-	       g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+	return g_str_has_prefix(text, "lttv: ") && count_of(text, "\n") == 1 &&
+	       g_str_has_suffix(text, "\n") && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
 static int quoted_length(const char *line)
