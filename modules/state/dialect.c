@@ -3,12 +3,14 @@
 
 #include <ltt/limits.h>
 
-const Dialect *dialect_find(const char *format)
+const Dialect *dialect_find(const LttTrace *trace)
 {
 	static const Rule *const no_tables[] = { NULL };
 	static const Dialect silent = { .tables = no_tables };
+	const char *tracer = ltt_trace_property(trace, "tracer");
 	for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-		if (strcmp((*dialect)->format, format) == 0)
+		if (strcmp((*dialect)->format, trace->format) == 0 &&
+		    (!(*dialect)->tracer || (tracer && g_str_has_prefix(tracer, (*dialect)->tracer))))
 			return *dialect;
 	return &silent;
 }

@@ -71,6 +71,7 @@ typedef struct Dialect {
 	const char *format;
 	const Rule *const *tables; // each ends in an empty rule, and the list in NULL. The first match wins
 	bool matches_short_names;  // as well as whole ones
+	const char *tracer;	   // optional: only for traces whose property "tracer" begins so
 	const char *cpu_field;	   // optional: gives the CPU where the header does not
 	const SampleRule *samples; // or NULL
 
@@ -91,7 +92,8 @@ typedef struct Dialect {
 /** Ends in NULL. */
 extern const Dialect *const dialects[];
 
-const Dialect *dialect_find(const char *format);
+/** Returns the first that suits @trace. */
+const Dialect *dialect_find(const LttTrace *trace);
 
 /** Fills @binding from the first rule that matches its type. */
 void dialect_bind(Binding *binding);

@@ -89,7 +89,7 @@ static Trace *trace_new(State *state, const LttTrace *source)
 {
 	Trace *trace = g_new(Trace, 1);
 	*trace = (Trace){
-		.state = state, .trace = source, .dialect = dialect_find(source->format), .begin = LTT_NO_TIME
+		.state = state, .trace = source, .dialect = dialect_find(source), .begin = LTT_NO_TIME
 	};
 	trace->mappings = mappings_new();
 	trace->threads = g_hash_table_new(NULL, NULL);

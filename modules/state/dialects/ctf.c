@@ -1,10 +1,66 @@
 /* The tracers that write CTF: LTTng 2, perf by its converter, and Zephyr. */
-#include "../dialect.h"
+#include "ftrace.h"
+
+enum {
+	UNINTERRUPTIBLE = 2,
+	STOPPED = 4,
+	TRACED = 8,
+	EXITED = 16 | 32,
+	DEAD_OR_PARKED = 64,	   // Linux 4.14 moved the bits above 32
+	DEAD_OR_IDLE = 128,	   // dead in the task's own state; idle in the state that ps reports
+	LEAST_PREEMPTED = 256,	   // a single bit above those that the kernel has
+	PARKED_OR_PREEMPTED = 512, // parked from Linux 3.9
+	NO_LOAD = 1024,
+};
+
+typedef struct {
+	unsigned release;
+	bool has_own_states;
+} Kernel;
+
+/* Only the oldest tracers do not name their kernel. */
+static void prepare_switch(Binding *binding)
+{
+	Trace *trace = binding->trace;
+	if (trace->own)
+		return;
+	Kernel *kernel = trace->own = lttv_alloc(trace->state->context, sizeof *kernel);
+	unsigned release = linux_release(trace->trace);
+	kernel->release = release == UINT_MAX ? 0 : release;
+}
+
+/* Which of the two kinds of state a tracer writes shows in the values: a reported one has a single bit. */
+static Leaving leaving(const Binding *binding, int64_t state)
+{
+	Kernel *kernel = binding->trace->own;
+	bool is_one_bit = ((uint64_t)state & ((uint64_t)state - 1)) == 0;
+	kernel->has_own_states |= !is_one_bit || state > LEAST_PREEMPTED;
+	if ((state == DEAD_OR_PARKED && kernel->release >= RELEASE(4, 14, 0)) ||
+	    (state == PARKED_OR_PREEMPTED && kernel->release >= RELEASE(3, 9, 0)))
+		return (Leaving){ .letters = "P" };
+	if (state == 0 || (is_one_bit && state >= LEAST_PREEMPTED))
+		return (Leaving){ state ? "R+" : "R", .is_runnable = true };
+	if (state & EXITED || state == DEAD_OR_PARKED || (state == DEAD_OR_IDLE && kernel->has_own_states))
+		return (Leaving){ "X", .is_dead = true };
+	if (state == DEAD_OR_IDLE || state & NO_LOAD)
+		return (Leaving){ .letters = "I" };
+	return (Leaving){ .letters = state & UNINTERRUPTIBLE ? "D"
+				     : state & STOPPED	     ? "T"
+				     : state & TRACED	     ? "t"
+							     : "S" };
+}
+
+/* Zephyr does not say which one. */
+static void prepare_interrupt(Binding *binding)
+{
+	binding->submode = submode_get_named(binding->trace, LTTV_MODE_IRQ, "isr");
+}
 
 // clang-format off
 static const Rule lttng_kernel[] = {
-	{ "sched_switch", apply_switch, .fields = { [ROLE_TID] = "next_tid", [ROLE_NAME] = "?next_comm",
-	  [ROLE_OTHER_TID] = "prev_tid", [ROLE_OTHER_NAME] = "?prev_comm", [ROLE_STATE] = "prev_state" } },
+	{ "sched_switch", apply_switch, .prepare = prepare_switch,
+	  .fields = { [ROLE_TID] = "next_tid", [ROLE_NAME] = "?next_comm", [ROLE_STATE] = "prev_state",
+		      [ROLE_OTHER_TID] = "prev_tid", [ROLE_OTHER_NAME] = "?prev_comm" } },
 	// Only sched_waking always runs in the waker.
 	{ "sched_waking", apply_wakeup, { [ROLE_TID] = "tid", [ROLE_NAME] = "?comm" }, .rank = 2 },
 	{ "sched_wakeup", apply_wakeup, { [ROLE_TID] = "tid", [ROLE_NAME] = "?comm" }, .rank = 1 },
@@ -42,94 +98,23 @@ static const Rule lttng_userspace[] = {
 	{ NULL },
 };
 
-static const Rule perf[] = {
-	{ "sched:sched_switch", apply_switch, .fields = { [ROLE_TID] = "next_pid", [ROLE_NAME] = "?next_comm",
-	  [ROLE_OTHER_TID] = "prev_pid", [ROLE_OTHER_NAME] = "?prev_comm", [ROLE_STATE] = "prev_state" } },
-	{ "sched:sched_waking", apply_wakeup, { [ROLE_TID] = "pid", [ROLE_NAME] = "?comm" }, .rank = 2 },
-	{ "sched:sched_wakeup", apply_wakeup, { [ROLE_TID] = "pid", [ROLE_NAME] = "?comm" }, .rank = 1 },
-	{ "sched:sched_wakeup_new", apply_wakeup, .fields = { [ROLE_TID] = "pid", [ROLE_NAME] = "?comm" } },
-	{ "sched:sched_process_fork", apply_fork,
-	  .fields = { [ROLE_TID] = "child_pid", [ROLE_NAME] = "?child_comm", [ROLE_OTHER_TID] = "parent_pid" } },
-	{ "sched:sched_process_exec", apply_exec, .fields = { [ROLE_NAME] = "filename", [ROLE_OTHER_TID] = "?old_pid" } },
-	{ "sched:sched_process_exit", apply_exit, .fields = { [ROLE_TID] = "pid" } },
-	{ "sched:sched_process_free", apply_free, .fields = { [ROLE_TID] = "pid" } },
-	{ "raw_syscalls:sys_enter", apply_entry, { [ROLE_NUMBER] = "id" }, .mode = LTTV_MODE_SYSCALL, .rank = 2 },
-	{ "raw_syscalls:sys_exit", apply_leave, .mode = LTTV_MODE_SYSCALL, .rank = 2 },
-	{ "syscalls:sys_enter_*", apply_entry, .mode = LTTV_MODE_SYSCALL, .rank = 1 },
-	{ "syscalls:sys_exit_*", apply_leave, .mode = LTTV_MODE_SYSCALL, .rank = 1 },
-	{ "irq:irq_handler_entry", apply_entry, { [ROLE_NUMBER] = "irq", [ROLE_NAME] = "?name" }, .mode = LTTV_MODE_IRQ },
-	{ "irq:irq_handler_exit", apply_leave, .mode = LTTV_MODE_IRQ },
-	{ "irq:softirq_entry", apply_entry, { [ROLE_NUMBER] = "vec" }, .mode = LTTV_MODE_SOFTIRQ },
-	{ "irq:softirq_exit", apply_leave, .mode = LTTV_MODE_SOFTIRQ },
-	{ NULL },
-};
-
 // A thread's id is its address.
 static const Rule zephyr[] = {
 	{ "thread_switched_in", apply_switch, .fields = { [ROLE_TID] = "thread_id", [ROLE_NAME] = "?name" } },
 	{ "thread_ready", apply_wakeup, .fields = { [ROLE_TID] = "thread_id", [ROLE_NAME] = "?name" } },
 	{ "thread_create|thread_name_set", apply_rename, .fields = { [ROLE_TID] = "thread_id", [ROLE_NAME] = "name" } },
 	{ "thread_abort", apply_exit, .fields = { [ROLE_TID] = "thread_id" } },
-	{ "isr_enter", apply_entry, .mode = LTTV_MODE_IRQ },
+	{ "isr_enter", apply_entry, .mode = LTTV_MODE_IRQ, .prepare = prepare_interrupt },
 	{ "isr_exit|isr_exit_to_scheduler", apply_leave, .mode = LTTV_MODE_IRQ },
 	{ NULL },
 };
 // clang-format on
 
-enum {
-	UNINTERRUPTIBLE = 2,
-	STOPPED = 4,
-	TRACED = 8,
-	EXITED = 16 | 32,
-	DEAD_OR_PARKED = 64,	   // Linux 4.14 moved the bits above 32
-	DEAD_OR_IDLE = 128,	   // dead in the task's own state; idle in the state that ps reports
-	LEAST_PREEMPTED = 256,	   // a single bit above those that the kernel has
-	PARKED_OR_PREEMPTED = 512, // parked from Linux 3.9
-	NO_LOAD = 1024,
-};
-
-typedef struct {
-	unsigned version; // of Linux, as 100 * major + minor; 0 if it is not known
-	bool has_own_states;
-} Kernel;
-
-static Kernel *kernel_of(Trace *trace)
-{
-	if (G_UNLIKELY(!trace->own)) {
-		Kernel *kernel = trace->own = lttv_alloc(trace->state->context, sizeof *kernel);
-		const char *release = ltt_trace_property(trace->trace, "kernel");
-		char *end = NULL;
-		unsigned major = release ? (unsigned)g_ascii_strtoull(release, &end, 10) : 0;
-		if (end && *end == '.')
-			kernel->version = major * 100 + (unsigned)g_ascii_strtoull(end + 1, NULL, 10);
-	}
-	return trace->own;
-}
-
-/* Which of the two kinds of state a tracer writes shows in the values: a reported one has a single bit. */
-static Leaving leaving(const Binding *binding, int64_t state)
-{
-	Kernel *kernel = kernel_of(binding->trace);
-	bool is_one_bit = ((uint64_t)state & ((uint64_t)state - 1)) == 0;
-	kernel->has_own_states |= !is_one_bit || state > LEAST_PREEMPTED;
-	if ((state == DEAD_OR_PARKED && kernel->version >= 414) ||
-	    (state == PARKED_OR_PREEMPTED && kernel->version >= 309))
-		return (Leaving){ .letters = "P" };
-	if (state == 0 || (is_one_bit && state >= LEAST_PREEMPTED))
-		return (Leaving){ state ? "R+" : "R", .is_runnable = true };
-	if (state & EXITED || state == DEAD_OR_PARKED || (state == DEAD_OR_IDLE && kernel->has_own_states))
-		return (Leaving){ "X", .is_dead = true };
-	if (state == DEAD_OR_IDLE || state & NO_LOAD)
-		return (Leaving){ .letters = "I" };
-	return (Leaving){ .letters = state & UNINTERRUPTIBLE ? "D"
-				     : state & STOPPED	     ? "T"
-				     : state & TRACED	     ? "t"
-							     : "S" };
-}
-
 const Dialect dialect_ctf = {
 	.format = "ctf",
-	.tables = (const Rule *const[]){ lttng_kernel, lttng_userspace, perf, zephyr, NULL },
-	.cpu_field = "perf_cpu",
+	.tables = (const Rule *const[]){ lttng_kernel, lttng_userspace, zephyr, NULL },
 	.leaving = leaving,
 };
+
+const Dialect dialect_ctf_of_perf = { "ctf", (const Rule *const[]){ ftrace_rules, NULL }, FTRACE_DIALECT,
+				      .tracer = "perf", .cpu_field = "perf_cpu" };

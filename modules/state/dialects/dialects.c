@@ -1,6 +1,6 @@
 #include "../dialect.h"
 
-extern const Dialect dialect_ctf;
+extern const Dialect dialect_ctf, dialect_ctf_of_perf;
 extern const Dialect dialect_ltt, dialect_ltt2;
 extern const Dialect dialect_tracedat;
 extern const Dialect dialect_perfetto;
@@ -10,6 +10,7 @@ const Dialect *const dialects[] = {
 	&dialect_ltt,
 	&dialect_ltt2,
 	// CTF
+	&dialect_ctf_of_perf,
 	&dialect_ctf,
 
 	// trace.dat

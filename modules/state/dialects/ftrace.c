@@ -1,7 +1,5 @@
 #include "ftrace.h"
 
-#define RELEASE(major, minor, patch) ((major) << 20 | (minor) << 12 | (patch))
-
 enum { STATE_BITS = 16, CLONE_FLAG_THREAD = 0x10000 };
 
 /** What prev_state means in one kernel. */
@@ -24,8 +22,7 @@ static const struct {
 	{ 0, "S=1 D=2 T=4 t=8 Z=16 X=32 x=64 K=128 W=256 +=512" },
 };
 
-/* A kernel that the trace does not name is taken to be new. */
-static unsigned kernel_release(const LttTrace *trace)
+unsigned linux_release(const LttTrace *trace)
 {
 	const char *text = ltt_trace_property(trace, "kernel");
 	if (!text || !g_ascii_isdigit(*text))
@@ -43,7 +40,7 @@ static unsigned kernel_release(const LttTrace *trace)
 static void prepare_switch(Binding *binding)
 {
 	TaskStates *states = binding->own = lttv_alloc(binding->trace->state->context, sizeof *states);
-	unsigned release = kernel_release(binding->trace->trace);
+	unsigned release = linux_release(binding->trace->trace);
 	const char *text = ltt_trace_property(binding->trace->trace, "task_states");
 	for (size_t i = 0; !text; i++)
 		text = release >= kernels[i].since ? kernels[i].states : NULL;

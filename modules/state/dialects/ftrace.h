@@ -4,6 +4,11 @@
 
 #include "../dialect.h"
 
+#define RELEASE(major, minor, patch) ((major) << 20 | (minor) << 12 | (patch))
+
+/** As RELEASE() gives it. A kernel that the trace does not name is taken to be new: UINT_MAX. */
+unsigned linux_release(const LttTrace *trace);
+
 /** They name events without their system. */
 extern const Rule ftrace_rules[];
 
