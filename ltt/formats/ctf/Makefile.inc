@@ -15,3 +15,6 @@ if HAVE_JSON
 ltt_libinside_la_SOURCES += ltt/formats/ctf/json.c
 ltt_libinside_la_LIBADD += $(JSON_LIBS)
 endif
+
+check_PROGRAMS += tests/ltt/formats/test-ctf-metadata tests/ltt/formats/test-ctf-streams tests/cli/test-ctf-state
+EXTRA_DIST += tests/samples/ctf

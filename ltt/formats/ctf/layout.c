@@ -177,7 +177,11 @@ static bool compile(CtfLayout *layout, GError **error)
 		if (!declare_event(layout, &g_array_index(metadata->events, CtfEventClass, i), error))
 			return false;
 	g_hash_table_foreach(layout->streams, make_id_table, layout->compiler->trace);
-	for (guint i = 0; i < metadata->events->len && layout->compiler->n_types < EAGER_TYPES; i++) {
+	for (guint i = 0; i < metadata->events->len; i++) {
+		if (layout->compiler->n_types >= EAGER_TYPES) {
+			layout->compiler->trace->has_late_types = true;
+			break;
+		}
 		const CtfEventClass *class = &g_array_index(metadata->events, CtfEventClass, i);
 		if (!ctf_layout_find_event(stream_of(layout, class), class->id, error))
 			return false;
