@@ -97,8 +97,7 @@ static void append_value(GString *text, const LttValue *value)
 		g_string_append_printf(text, "'%.*s'", (int)value->length, value->text);
 	} else {
 		g_string_append_c(text, '{');
-		LTT_FOR_EACH_PART(part, value)
-		{
+		LTT_FOR_EACH_PART(part, value) {
 			g_string_append(text, part == value + 1 ? "" : " ");
 			append_value(text, part);
 		}

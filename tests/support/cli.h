@@ -59,8 +59,9 @@ size_t count_of(const char *text, const char *part);
 #define assert_contains(text, part) ck_assert_msg(strstr(text, part), "no '%.500s' in: %.1500s", part, text)
 #define assert_lacks(text, part) ck_assert_msg(!strstr(text, part), "'%.500s' in: %.1500s", part, text)
 /** Standard error is one line of lttv's, in which the regular expression @pattern is found. */
-#define assert_one_message(run, pattern) \
-	ck_assert_msg(is_one_message((run)->err, pattern), "not one line with '%s': %.1500s", pattern, (run)->err)
+#define assert_one_message(run, pattern)                                                               \
+	ck_assert_msg(is_one_message((run)->err, pattern), "not one line with '%s': %.1500s", pattern, \
+		      (run)->err)
 bool is_one_message(const char *text, const char *pattern);
 
 /** A row for a command that must fail, and the pattern of its one message. */

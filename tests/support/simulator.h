@@ -17,11 +17,9 @@ typedef struct {
 	uint64_t events; // at least so many; a few more follow while the threads come to rest
 	int cpus;	 // 1 by default
 	uint32_t seed;
-	uint64_t short_lived; // processes that are forked, exec a program and exit; the run lasts until all
-			      // have
-	unsigned think_ns;    // the mean time in user mode between two calls or traps; 4000 by default
-	unsigned rests;	      // times that the machine falls idle for seconds; every second one is a pause in
-			      // tracing
+	uint64_t short_lived; // processes that fork, exec and exit; the run lasts until all have
+	unsigned think_ns;    // the mean time in user mode between calls; 4000 by default
+	unsigned rests;	      // idle spells of some seconds; every second one is a pause in tracing
 	bool compact;	      // 0.8: page allocations too, in compact files
 	bool forget;	      // leave the truth's threads and waits empty, so that memory is bounded
 } SimulatorOptions;
