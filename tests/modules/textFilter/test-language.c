@@ -291,9 +291,58 @@ START_TEST(test_cycles)
 }
 END_TEST
 
+static const char ctf_metadata[] =
+	"/* CTF 1.8 */ typealias integer { size = 8; } := u8;"
+	"trace { major = 1; minor = 8; byte_order = le; };"
+	"clock { name = c; };"
+	"stream { event.header := struct { integer { size = 16; map = clock.c.value; } timestamp; };"
+	"	event.context := struct { u8 depth; u8 size; }; };"
+	"event { name = \"app:put\"; fields := struct {"
+	"	u8 size; enum : u8 { number, word } tag; variant <tag> { u8 number; string word; } value; u8 "
+	"mac[2]; }; };";
+
+static const struct {
+	const char *filter, *times;
+} scopes[] = {
+	{ "event.field.depth=2", "1025" },	    { "event.field.size=9", "1024" },
+	{ "event.context.size=9", "1025" },	    { "event.field.value=7", "1024" },
+	{ "event.field.app.put.value~h?", "1025" }, { "event.field.value.number!=0", "1024" },
+	{ "event.field.mac='\\x00\\xff'", "1025" }, { "event.name=put & event.field.tag=word", "1025" },
+};
+
+START_TEST(test_contexts_and_variants)
+{
+	g_autoptr(TempDir) trace = temp_dir_new();
+	write_file(trace, "metadata", ctf_metadata, -1);
+	write_file(trace, "stream",
+		   BYTES("\0\4\1\3\11\0\7\0\1"
+			 "\1\4\2\11\3\1hi\0\0\377"));
+	g_autoptr(Run) run = DUMP(trace, "-e", scopes[_i].filter);
+	assert_selects(run, scopes[_i].times);
+}
+END_TEST
+
+START_TEST(test_late_types)
+{
+	// A Perfetto packet with a bundle of CPU 0, with a sched_switch at 1024 ns whose next_pid is 7.
+	static const char packet[] = "\x0a\x0d\x0a\x0b\x08\x00\x12\x07\x08\x80\x08\x22\x02\x30\x07";
+	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autofree char *trace = g_build_filename(folder, "trace", NULL);
+	write_file(folder, "trace", BYTES(packet));
+	g_autoptr(Run) right = DUMP(trace, "-e", "event.name=sched_switch & event.field.next_pid=7");
+	assert_selects(right, "1024");
+	g_autoptr(Run) wrong = DUMP(trace, "-e", "event.field.next_pd=7");
+	assert_status(wrong, 2);
+	assert_contains(wrong->err, "did you mean 'next_pid'?");
+	g_autoptr(Run) windowed = DUMP(trace, "-e", "event.field.next_pd=7", "--end", "1");
+	assert_status(windowed, 0);
+	assert_one_message(windowed, "no event has the field 'next_pd'");
+}
+END_TEST
+
 START_TEST(test_list)
 {
-	g_autoptr(Run) run = DUMP("--list");
+	g_autoptr(Run) run = LTTV("--list");
 	assert_status(run, 0);
 	assert_contains(run->out, "state.execution_submode");
 	assert_contains(run->out, "event.field.NAME");
@@ -309,5 +358,7 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_file, files);
 	ADD_ROWS(tests, test_size, sizes);
 	ADD_ROWS(tests, test_cycles, clocks);
+	ADD_ROWS(tests, test_contexts_and_variants, scopes);
+	tcase_add_test(tests, test_late_types);
 	tcase_add_test(tests, test_list);
 }
