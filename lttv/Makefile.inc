@@ -5,6 +5,7 @@ lib_LTLIBRARIES += lttv/liblttv.la
 lttv_liblttv_la_SOURCES = \
 	lttv/buffer.c lttv/buffer.h \
 	lttv/cell.c lttv/cell.h \
+	lttv/clocks.c lttv/clocks.h \
 	lttv/command.c lttv/command.h \
 	lttv/context.c \
 	lttv/damage.c lttv/damage.h \

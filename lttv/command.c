@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include <lttv/command.h>
+#include <lttv/clocks.h>
 #include <lttv/help.h>
 #include <lttv/target.h>
 #include <sched.h>
@@ -29,6 +29,10 @@ const LttvOption *const lttv_own_options = LTTV_OPTIONS(
 	{ "begin", LTTV_OPTION_TEXT, AT(begin), "Begin at this second, or +so long after the start", 0,
 	  "TIME", "--begin +1.5s" },
 	{ "end", LTTV_OPTION_TEXT, AT(end), "End just before this time", 0, "TIME", "--end 26.9" },
+	{ "clock", LTTV_OPTION_TEXT, AT(clock), "Put all traces on the monotonic or realtime clock", 0,
+	  "NAME", "--clock monotonic" },
+	{ "offset", LTTV_OPTION_LIST, AT(offsets), "Shift trace N, the first being 0", 0, "N=DURATION",
+	  "--offset 1=-2.5ms" },
 	{ "jobs", LTTV_OPTION_INT, AT(jobs), "Use N threads; the output stays the same", 0, "N", "--jobs 1" },
 	{ "strict", LTTV_OPTION_FLAG, AT(strict), .help = "Stop at the first damage" },
 	{ "quiet", LTTV_OPTION_FLAG, AT(quiet), "No warnings and no progress", .letter = 'q' },
@@ -234,7 +238,8 @@ static bool check_options(LttvCommand *command, GError **error)
 					      : LTTV_NORMAL;
 	if (given->jobs < 1 || given->jobs > MOST_JOBS)
 		return lttv_fail(error, LTTV_ERROR_USAGE, "--jobs takes a number from 1 to %d", MOST_JOBS);
-	return read_format(command, error) && read_window(command, error) && check_outputs(command, error) &&
+	return read_format(command, error) && read_window(command, error) &&
+	       lttv_clocks_check(given, error) && check_outputs(command, error) &&
 	       check_table_options(command, error);
 }
 

@@ -12,6 +12,7 @@
 typedef struct {
 	const char *const *modules, *const *folders, *const *traces, *const *outputs;
 	const char *begin, *end, *format, *table, *save;
+	const char *clock, *const *offsets;
 	int64_t jobs;
 	int64_t top; // negative if it is not given
 	bool each, combine, strict, help, version, list_modules, verbose, debug, quiet, ignored;

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <inttypes.h>
+#include <lttv/clocks.h>
 #include <lttv/jobs.h>
 #include <lttv/render.h>
 
@@ -148,6 +149,8 @@ bool lttv_session_open(LttvSession *session, const char *const *traces, GError *
 		if (!ltt_reader_open(session->reader, *path, error) || !check(session, error))
 			return false;
 	describe_input(session);
+	if (!lttv_clocks_align(&command->given, session->reader, session->messages, error))
+		return false;
 	if (command->given.begin || command->given.end) {
 		int64_t start = peek_start(session);
 		session->begin = lttv_moment_resolve(command->begin, start);
@@ -208,5 +211,7 @@ bool lttv_session_run(LttvSession *session, GError **error)
 	if (!session->is_one_of_many)
 		lttv_hide_progress(session->messages);
 	lttv_damage_sum_up(session->damage);
+	if (!session->failure && session->end == INT64_MAX) // else the ends of the traces are not known
+		lttv_clocks_compare(&session->command->given, session->reader, session->messages);
 	return finish_modules(session, error);
 }
