@@ -1,0 +1,24 @@
+/* The tables that every trace has, filled from module state. */
+#ifndef SQL_MODEL_H
+#define SQL_MODEL_H
+
+#include "database.h"
+
+#include <lttv/state.h>
+
+typedef struct Model Model;
+
+/** Their names, ending in NULL. */
+extern const char *const model_tables[];
+
+/** Creates those that are wanted. Without @fills they stay empty. */
+Model *model_new(Database *database, LttvState *state, bool fills);
+void model_free(Model *model);
+
+void model_bind(Model *model, const LttEventType *type);
+void model_finish(Model *model);
+
+/** The number that tells @thread from all others of the run, as tids are used again. */
+LttvCell model_utid(Model *model, const LttvThread *thread);
+
+#endif
