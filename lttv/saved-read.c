@@ -247,6 +247,7 @@ static bool take_column(Parser *parser, const LttvCell *cells, GError **error)
 		.per = keep_text(parser, cells[5]),
 		.percent = cells[6].f,
 		.heading = keep_text(parser, cells[7]),
+		.whole = keep_text(parser, cells[8]),
 	};
 	g_array_append_val(parser->columns, column);
 	return true;
@@ -320,7 +321,7 @@ static const struct {
 	{ "trace", "Tt", take_trace },
 	{ "window", "ii", take_window },
 	{ "table", "Ttttiii", take_table },
-	{ "column", "TTTTttrt", take_column },
+	{ "column", "TTTTttrtt", take_column },
 	{ "note", "T", take_note },
 	{ "end", "", take_end },
 };

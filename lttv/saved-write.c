@@ -72,7 +72,8 @@ static void write_table(LttvOutput *out, LttvTable *table)
 		WRITE_LINE(out, "column", lttv_text(column->name), lttv_text(lttv_saved_roles[column->role]),
 			   lttv_text(lttv_saved_units[column->unit]),
 			   lttv_text(lttv_saved_shows[column->show]), lttv_text(column->of),
-			   lttv_text(column->per), lttv_real(column->percent), lttv_text(column->heading));
+			   lttv_text(column->per), lttv_real(column->percent), lttv_text(column->heading),
+			   lttv_text(column->whole));
 	for (unsigned i = 0; i < table->notes->len; i++)
 		WRITE_LINE(out, "note", lttv_text(g_ptr_array_index(table->notes, i)));
 	lttv_table_finish(table);

@@ -19,9 +19,9 @@ typedef struct {
 } LttvRow;
 
 typedef struct {
-	uint32_t slot;	    // or LTTV_NO_SLOT
-	uint32_t of, per;   // the slots that it is derived from
-	GHashTable *totals; // of a share: by the cell in `per`
+	uint32_t slot;		 // or LTTV_NO_SLOT
+	uint32_t of, per, whole; // the slots that it is derived from
+	GHashTable *totals;	 // of a share: by the cell in `per`
 } LttvColumnPlan;
 
 typedef struct {

@@ -83,6 +83,7 @@ static void copy_columns(LttvTable *table, const LttvColumn *from)
 		column->name = unique_name(table, uses, column->name);
 		column->of = keep_string(table, column->of);
 		column->per = keep_string(table, column->per);
+		column->whole = keep_string(table, column->whole);
 		column->heading = keep_string(table, column->heading);
 		table->plans[i].slot = is_derived(column) ? LTTV_NO_SLOT : table->n_slots++;
 		if (is_derived(column))
@@ -119,7 +120,8 @@ static bool plan_derived(LttvTable *table, GError **error)
 		plan->of = plan->per = LTTV_NO_SLOT;
 		if (!is_derived(column))
 			continue;
-		if (!find_slot(table, column->of, &plan->of, error))
+		if (!find_slot(table, column->of, &plan->of, error) ||
+		    !find_slot(table, column->whole ? column->whole : column->of, &plan->whole, error))
 			return false;
 		if ((column->per || column->role >= LTTV_COLUMN_RATIO) &&
 		    !find_slot(table, column->per, &plan->per, error))
@@ -290,8 +292,8 @@ static void add_up_shares(const LttvTable *table, LttvColumnPlan *plan)
 			total = g_new0(LttvCell, 1);
 			g_hash_table_insert(plan->totals, (void *)group_of(row, plan), total);
 		}
-		if (lttv_cell_is_number(row->cells[plan->of]))
-			lttv_cell_combine(total, row->cells[plan->of], LTTV_COLUMN_SUM);
+		if (lttv_cell_is_number(row->cells[plan->whole]))
+			lttv_cell_combine(total, row->cells[plan->whole], LTTV_COLUMN_SUM);
 	}
 }
 

@@ -65,6 +65,7 @@ typedef struct {
 	const char *of, *per; // names of columns that are not derived
 	double percent;
 	const char *heading; // in text; else the name, less any _ns
+	const char *whole;   // of a share: the column whose sum is 100%, if that is not `of`
 } LttvColumn;
 
 /** Make it with LTTV_TABLE(). Only the name and the columns are needed. */
