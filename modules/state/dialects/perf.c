@@ -113,7 +113,10 @@ static void map_into_kernel(Trace *trace, LttvMapping mapping, LttValue name)
 {
 	size_t prefix = strlen(LTT_KERNEL_IMAGE) - 1; // what follows has varied
 	if (name.length < prefix || memcmp(name.text, LTT_KERNEL_IMAGE, prefix) != 0) {
-		process_map(trace, &trace->mappings->modules, mapping, name.text, name.length);
+		// simpleperf maps "[bpf]" over all addresses, for whatever is in neither the kernel nor a
+		// module.
+		Process *layer = mapping.start == 0 ? &trace->mappings->kernel : &trace->mappings->modules;
+		process_map(trace, layer, mapping, name.text, name.length);
 		return;
 	}
 	if (mapping.end == 0) // the recorder was not allowed to know where it lies
