@@ -31,6 +31,7 @@ include modules/textFilter/Makefile.inc
 include modules/info/Makefile.inc
 include modules/stats/Makefile.inc
 include modules/matrix/Makefile.inc
+include modules/symbols/Makefile.inc
 include modules/report/Makefile.inc
 include modules/flameGraph/Makefile.inc
 include modules/sql/Makefile.inc

@@ -41,6 +41,18 @@ LTTV_OPTIONAL([SQLITE], [sqlite3], [the sql module])
 LTTV_OPTIONAL([CHECK], [check], [the tests])
 AC_SUBST([OPTIONAL_CFLAGS])
 
+# libiberty also knows Rust. It is a static library, which libtool would not put into a module by its plain name.
+AC_CHECK_HEADER([libiberty/demangle.h], [AC_CHECK_LIB([iberty], [cplus_demangle], [demangler=libiberty])])
+AS_IF([test "$demangler" = libiberty],
+      [AC_DEFINE([HAVE_LIBIBERTY], [1], [Define if libiberty demangles.])
+       DEMANGLE_LIBS="-Wl,-liberty,--exclude-libs,libiberty.a"],
+      [AC_CHECK_LIB([stdc++], [__cxa_demangle],
+		    [AC_DEFINE([HAVE_CXA_DEMANGLE], [1], [Define if the C++ runtime demangles.])
+		     DEMANGLE_LIBS=-lstdc++],
+		    [left_out="$left_out
+  demangling (needs libiberty or libstdc++)"])])
+AC_SUBST([DEMANGLE_LIBS])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

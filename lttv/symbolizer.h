@@ -1,0 +1,35 @@
+/* What the module `symbols` offers to the modules that need it: the names of functions. */
+#ifndef LTTV_SYMBOLIZER_H
+#define LTTV_SYMBOLIZER_H
+
+#include <lttv/state.h>
+
+G_BEGIN_DECLS
+
+typedef struct LttvSymbolizer LttvSymbolizer;
+
+/** Private: use the functions below. */
+struct LttvSymbolizer {
+	const char *(*name)(LttvSymbolizer *, const LttvSample *, const LttvFrame *);
+};
+
+/** Call it in the start() of a module that needs "symbols". */
+static inline LttvSymbolizer *lttv_symbolizer_get(const LttvContext *context)
+{
+	return (LttvSymbolizer *)lttv_find_module(context, "symbols");
+}
+
+/**
+ * lttv_symbolizer_name:
+ * Finds the function that @frame of @sample lies in. A file is read when it is first needed.
+ * Returns: (transfer none) (nullable): its name, which lives until the run ends. Equal names are the same
+ * pointer.
+ */
+static inline const char *lttv_symbolizer_name(LttvSymbolizer *symbolizer, const LttvSample *sample,
+					       const LttvFrame *frame)
+{
+	return symbolizer->name(symbolizer, sample, frame);
+}
+
+G_END_DECLS
+#endif
