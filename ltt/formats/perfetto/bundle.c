@@ -26,25 +26,27 @@ struct PerfettoBundleReader {
 /* The fast paths. They take the form that Perfetto's own writer gives, and leave any other to the general
  * code. */
 
-/* A varint of up to 8 bytes, with no branch. A longer one sets the top bit of @overlong. */
-LTT_PROTO_INLINE const uint8_t *long_varint(const uint8_t *at, uint64_t *value, uint64_t *overlong)
+/* Moves @at past a varint of up to 8 bytes. Its length cannot be predicted, so no branch depends on it. */
+LTT_PROTO_INLINE bool long_varint(const uint8_t **at, uint64_t *value)
 {
-	uint64_t bytes = ltt_load_u64(at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x8080808080808080;
-	bytes &= last_bytes ^ (last_bytes - 1);
-	*overlong |= bytes;
-	*value = ltt_proto_squeeze(bytes);
-	return at + __builtin_ctzll(last_bytes | UINT64_C(1) << 63) / 8 + 1;
+	uint64_t bytes = ltt_load_u64(*at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x8080808080808080;
+	if (G_UNLIKELY(!last_bytes))
+		return false;
+	*value = ltt_proto_squeeze(bytes & (last_bytes ^ (last_bytes - 1)));
+	*at += (unsigned)__builtin_ctzll(last_bytes) / 8 + 1;
+	return true;
 }
 
-/* Likewise for up to 4 bytes, which hold any thread id. */
-LTT_PROTO_INLINE const uint8_t *short_varint(const uint8_t *at, uint64_t *value, uint64_t *overlong)
+/* Likewise for up to 3 bytes, which hold all but the highest thread ids; those take the longer way. */
+LTT_PROTO_INLINE bool short_varint(const uint8_t **at, uint64_t *value)
 {
-	uint32_t bytes = ltt_load_u32(at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x80808080;
+	uint32_t bytes = ltt_load_u32(*at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x808080;
+	if (G_UNLIKELY(!last_bytes))
+		return long_varint(at, value);
 	bytes &= last_bytes ^ (last_bytes - 1);
-	*overlong |= (uint64_t)bytes << 32;
-	bytes = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
-	*value = (bytes & 0x3fff) | (bytes & 0x3fff0000) >> 2;
-	return at + __builtin_ctz(last_bytes | 1U << 31) / 8 + 1;
+	*value = (bytes & 0x7f) | (bytes >> 1 & 0x3f80) | (bytes >> 2 & 0x1fc000);
+	*at += (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
+	return true;
 }
 
 static inline void set_slot(uint8_t *payload, size_t index, PerfettoSlot slot)
@@ -66,32 +68,33 @@ LTT_PROTO_INLINE size_t fill_usual_slots(uint8_t *payload, LttProto message, con
 {
 	const uint8_t *at = message.at;
 	size_t size = (n_fields + 1) * sizeof(PerfettoSlot);
-	uint64_t present = 0, overlong = 0;
+	uint64_t present = UINT64_MAX;
 #pragma GCC unroll 8
 	for (size_t i = 1; i <= n_fields; i++) {
 		PerfettoSlot slot = { 0 };
 		char kind = kinds[i - 1];
-		if (G_LIKELY(*at == (kind == 's' ? LTT_PROTO_BYTES(i) : LTT_PROTO_VARINT(i)))) {
-			present |= 1U << i;
-			if (kind == 's') {
-				size_t length = at[1];
-				if (G_UNLIKELY(length > SHORT_TEXT))
-					return 0;
-				memcpy(payload + size, at + 2, SHORT_TEXT);
-				slot = text_slot(size, length);
-				size += length;
-				at += 2 + length;
-			} else if (kind == 'b' && G_LIKELY(at[1] < 0x80)) {
-				slot.number = at[1];
-				at += 2;
-			} else {
-				at = short_varint(at + 1, &slot.number, &overlong);
-			}
+		if (G_UNLIKELY(*at != (kind == 's' ? LTT_PROTO_BYTES(i) : LTT_PROTO_VARINT(i)))) {
+			present ^= 1U << i;
+		} else if (kind == 's') {
+			size_t length = at[1];
+			if (G_UNLIKELY(length > SHORT_TEXT))
+				return 0;
+			memcpy(payload + size, at + 2, SHORT_TEXT);
+			slot = text_slot(size, length);
+			size += length;
+			at += 2 + length;
+		} else if (kind == 'b' && G_LIKELY(at[1] < 0x80)) {
+			slot.number = at[1];
+			at += 2;
+		} else {
+			at++;
+			if (!short_varint(&at, &slot.number))
+				return 0;
 		}
 		set_slot(payload, i, slot);
 	}
 	set_slot(payload, 0, (PerfettoSlot){ present });
-	return at == message.end && !(overlong >> 63) ? size : 0;
+	return at == message.end ? size : 0;
 }
 
 /* Classic events. */
@@ -252,11 +255,11 @@ static bool read_any_event(PerfettoBundleReader *reader, LttProto event)
 /* A switch or wake-up as time, pid and payload. It may load past the event, and checks where it ended up. */
 LTT_PROTO_INLINE bool read_usual_event(PerfettoBundleReader *reader, LttProto event)
 {
-	uint64_t time, pid, overlong = 0;
-	const uint8_t *at = long_varint(event.at + 1, &time, &overlong);
-	if (*event.at != FTRACE_TIME || *at != FTRACE_PID)
+	uint64_t time, pid;
+	const uint8_t *at = event.at;
+	if (*at++ != FTRACE_TIME || !long_varint(&at, &time) || *at++ != FTRACE_PID ||
+	    !short_varint(&at, &pid))
 		return false;
-	at = short_varint(at + 1, &pid, &overlong);
 	bool is_switch = *at == LTT_PROTO_BYTES(EVENT_SWITCH);
 	uint32_t tag = is_switch ? *at : (uint32_t)(at[0] - 0x80 + (at[1] << 7));
 	if (!is_switch &&
@@ -265,7 +268,7 @@ LTT_PROTO_INLINE bool read_usual_event(PerfettoBundleReader *reader, LttProto ev
 	size_t length;
 	at = wire_short_length(at + (is_switch ? 1 : 2), &length);
 	const LttEventType *type = reader->types->by_number[tag >> 3];
-	if (!at || at + length != event.end || overlong >> 63 || !type)
+	if (!at || at + length != event.end || !type)
 		return false;
 	LttBatch *out = reader->out;
 	uint8_t *payload = ltt_batch_extend(out, USUAL_PAYLOAD);

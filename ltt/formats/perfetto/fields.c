@@ -131,7 +131,7 @@ static bool read_from_message(const LttEvent *event, const LttField *field, LttV
 	return wire.tag != 0;
 }
 
-const LttDecoder perfetto_message_decoder = { decode_message, read_from_message };
+const LttDecoder perfetto_message_decoder = { .decode = decode_message, .read = read_from_message };
 
 /* Such a type is flat, so the index of a field is that of its slot. */
 static bool read_slot(const LttEvent *event, const LttField *field, LttValue *value)
@@ -161,4 +161,4 @@ static bool decode_slots(const LttEvent *event, const LttField *scope, LttValues
 	return true;
 }
 
-const LttDecoder perfetto_slot_decoder = { decode_slots, read_slot };
+const LttDecoder perfetto_slot_decoder = { .decode = decode_slots, .read = read_slot };

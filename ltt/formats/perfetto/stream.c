@@ -5,14 +5,15 @@
 #include "bundle.h"
 #include "records.h"
 
-/* The low half of a key: CPU, rank of the stretch, rank of the run in it, and leaf. So ties keep that order.
- */
-enum { LEAF_BITS = 22, RUN_BITS = 6, RANK_BITS = 22, CPU_SHIFT = LEAF_BITS + RUN_BITS + RANK_BITS };
-enum { MOST_RUNS = 1 << RUN_BITS, MOST_OPEN = 1 << (LEAF_BITS - RUN_BITS) };
+enum { RUN_BITS = 16, MOST_OPEN_RUNS = 1 << 14, RUNS_WORTH_A_SORT = 64 };
+G_STATIC_ASSERT(MOST_OPEN_RUNS + RUNS_WORTH_A_SORT + LTT_MAX_CPUS < 1 << RUN_BITS);
 enum { USUAL_PAYLOAD = 96, LARGEST_SPARE = 1 << 20 };
 
-typedef LttUint128 Key;
-static const Key NO_EVENT = ~(Key)0;
+/** The time since the stream's base, then the number of a run: one comparison orders events and breaks ties.
+ */
+typedef uint64_t Key;
+static const Key NO_EVENT = UINT64_MAX;
+static const uint64_t FAR = UINT64_MAX >> (RUN_BITS + 1); // 39 hours. All later times have this one's key
 
 /** The decoded events of a stretch. */
 typedef struct Open {
@@ -21,11 +22,11 @@ typedef struct Open {
 	struct Open *next_spare;
 } Open;
 
-/** Events of a stretch that are in order. */
+/** Events of one CPU in a stretch that are in order. */
 typedef struct {
 	const LttEvent *next, *end;
-	uint64_t rank; // as in a key
-	Open *open;
+	Open *open;    // NULL once it is used up
+	uint64_t rank; // by CPU, then by stretch
 } Run;
 
 typedef struct {
@@ -37,26 +38,18 @@ typedef struct {
 	guint n_opened; // stretches that lie behind
 	uint64_t bytes_opened, bytes_in_all;
 
-	/* A tournament of winners, as runs join at any leaf: node n has the children 2n and 2n + 1. */
-	Key *tree;
-	Run *runs;
-	size_t n_leaves;
-	GArray *free_leaves;
+	GArray *runs; // of Run, by rank
+	GArray *tree; // of Key, a tournament: node n has the children 2n and 2n + 1, and the runs are the
+		      // leaves
+	int64_t base; // no run has an earlier event
 
 	Open *spare;
-	size_t n_open, open_size;
+	size_t open_size;
 } Stream;
 
-static inline Key key_of(const Run *run)
+static inline Key key_of(int64_t time, int64_t base, size_t run)
 {
-	const LttEvent *event = run->next;
-	return (Key)((uint64_t)event->time ^ UINT64_C(1) << 63) << 64 |
-	       (uint64_t)(event->cpu + 1) << CPU_SHIFT | run->rank;
-}
-
-static inline Run *run_of(const Stream *stream, Key key)
-{
-	return &stream->runs[(size_t)key & ((1U << LEAF_BITS) - 1)];
+	return MIN((uint64_t)time - (uint64_t)base, FAR) << RUN_BITS | run;
 }
 
 /* Returns the winner. Has no branch on the keys: which CPU comes next cannot be predicted. */
@@ -64,40 +57,38 @@ static inline Key replay(Key *tree, size_t node, Key key)
 {
 	for (; node > 1; node /= 2) {
 		tree[node] = key;
-		Key other = tree[node ^ 1];
-		uint64_t mask = -(uint64_t)(other < key);
-		key ^= (other ^ key) & ((Key)mask << 64 | mask);
+		key = MIN(key, tree[node ^ 1]);
 	}
-	tree[1] = key;
-	return key;
+	return tree[1] = key;
 }
 
-static void grow_tree(Stream *stream)
+/* Leaves out the runs that are used up, and moves the base to the next event. */
+static void build_tournament(Stream *stream)
 {
-	size_t before = stream->n_leaves, n = MAX(1, before * 2);
-	stream->n_leaves = n;
-	stream->runs = g_renew(Run, stream->runs, n);
-	stream->tree = g_renew(Key, stream->tree, 2 * n);
-	for (size_t leaf = n; leaf-- > before;) {
-		stream->runs[leaf] = (Run){ 0 };
-		g_array_append_val(stream->free_leaves, leaf);
+	Run *runs = (Run *)stream->runs->data;
+	guint n = 0;
+	stream->base = INT64_MAX;
+	for (guint i = 0; i < stream->runs->len; i++) {
+		if (runs[i].open) {
+			stream->base = MIN(stream->base, runs[i].next->time);
+			runs[n++] = runs[i];
+		}
 	}
-	for (size_t leaf = 0; leaf < n; leaf++)
-		stream->tree[n + leaf] = stream->runs[leaf].open ? key_of(&stream->runs[leaf]) : NO_EVENT;
-	for (size_t node = n - 1; node > 0; node--)
-		stream->tree[node] = MIN(stream->tree[2 * node], stream->tree[2 * node + 1]);
+	g_array_set_size(stream->runs, n);
+	Key *tree = (Key *)g_array_set_size(stream->tree, 2 * MAX(n, 1))->data;
+	tree[1] = NO_EVENT;
+	for (size_t node = 2 * (size_t)n; node-- > 1;)
+		tree[node] = node >= n ? key_of(runs[node - n].next->time, stream->base, node - n)
+				       : MIN(tree[2 * node], tree[2 * node + 1]);
 }
 
 static void add_run(Stream *stream, Run run)
 {
-	GArray *free_leaves = stream->free_leaves;
-	if (free_leaves->len == 0)
-		grow_tree(stream);
-	size_t leaf = g_array_index(free_leaves, size_t, free_leaves->len - 1);
-	g_array_set_size(free_leaves, free_leaves->len - 1);
-	run.rank = run.rank << LEAF_BITS | leaf;
-	stream->runs[leaf] = run;
-	replay(stream->tree, stream->n_leaves + leaf, key_of(&run));
+	guint at = stream->runs->len;
+	while (at > 0 && g_array_index(stream->runs, Run, at - 1).rank > run.rank)
+		at--;
+	g_array_insert_val(stream->runs, at, run);
+	run.open->n_runs++;
 }
 
 static size_t size_of(const Open *open)
@@ -114,7 +105,6 @@ static void open_free(Open *open)
 
 static void close_stretch(Stream *stream, Open *open)
 {
-	stream->n_open--;
 	stream->open_size -= size_of(open);
 	if (size_of(open) > LARGEST_SPARE) {
 		open_free(open);
@@ -125,36 +115,38 @@ static void close_stretch(Stream *stream, Open *open)
 	stream->spare = open;
 }
 
-static Key remove_run(Stream *stream, Run *run)
+static void end_run(Stream *stream, Run *run)
 {
-	size_t leaf = (size_t)(run - stream->runs);
 	Open *open = g_steal_pointer(&run->open);
-	if (--open->n_runs == 0)
+	if (open && --open->n_runs == 0)
 		close_stretch(stream, open);
-	g_array_append_val(stream->free_leaves, leaf);
-	return replay(stream->tree, stream->n_leaves + leaf, NO_EVENT);
 }
 
 static int compare_events(const void *a, const void *b, void *data G_GNUC_UNUSED)
 {
 	const LttEvent *one = a, *other = b;
-	return one->time != other->time ? (one->time < other->time ? -1 : 1) : one->cpu - other->cpu;
+	return one->cpu != other->cpu ? one->cpu - other->cpu
+				      : (one->time > other->time) - (one->time < other->time);
 }
 
-/* Sets the @ends of the runs, and returns their number. Many short ones are sorted into one. */
-static unsigned find_runs(LttBatch *events, uint32_t ends[MOST_RUNS])
+static const LttEvent *end_of_run(const LttEvent *event, const LttEvent *end)
 {
-	unsigned n = 0;
-	for (uint32_t i = 1; i < events->n_events && n < MOST_RUNS; i++)
-		if (G_UNLIKELY(compare_events(&events->events[i - 1], &events->events[i], NULL) > 0))
-			ends[n++] = i;
-	if (n == MOST_RUNS) {
-		g_qsort_with_data(events->events, (int)events->n_events, sizeof(LttEvent), compare_events,
-				  NULL);
-		n = 0;
+	do
+		event++;
+	while (event != end && event->time >= event[-1].time && event->cpu == event[-1].cpu);
+	return event;
+}
+
+static void add_runs(Stream *stream, Open *open, uint32_t rank)
+{
+	const LttEvent *next = open->events.events, *end = next + open->events.n_events;
+	while (next != end) {
+		if (open->n_runs == RUNS_WORTH_A_SORT) // then the rest gives one for each CPU
+			g_qsort_with_data(next, (int)(end - next), sizeof *next, compare_events, NULL);
+		Run run = { next, end_of_run(next, end), open, (uint64_t)(next->cpu + 1) << 32 | rank };
+		add_run(stream, run);
+		next = run.end;
 	}
-	ends[n] = events->n_events;
-	return events->n_events > 0 ? n + 1 : 0;
 }
 
 /* An event that is not in the trace's own file as it is has a position beyond the end of any. */
@@ -196,43 +188,23 @@ static void open_stretch(Stream *stream, const PerfettoStretch *stretch, LttBatc
 	stream->spare = open->next_spare;
 	LttBatch *events = &open->events;
 	decode_stretch(stream, stretch, events, batch);
-	ltt_batch_extend(events, USUAL_PAYLOAD); // so that copy_event() may load as much at any event
-	stream->n_open++;
+	ltt_batch_extend(events, USUAL_PAYLOAD); // so that as much can be loaded at any event
 	stream->open_size += size_of(open);
-
-	uint32_t ends[MOST_RUNS];
-	uint64_t rank = (uint64_t)(stretch->rank % (1U << RANK_BITS)) << RUN_BITS;
-	open->n_runs = find_runs(events, ends);
-	for (unsigned i = 0; i < open->n_runs; i++)
-		add_run(stream, (Run){ events->events + (i > 0 ? ends[i - 1] : 0), events->events + ends[i],
-				       rank + i, open });
-	if (open->n_runs == 0)
+	if (events->n_events > 0)
+		add_runs(stream, open, stretch->rank);
+	else
 		close_stretch(stream, open);
+	build_tournament(stream);
 }
 
 /* Past the limits the next stretch must wait: its events then come late, but they come. */
 static const PerfettoStretch *next_stretch(const Stream *stream)
 {
 	const GArray *stretches = stream->index->stretches;
-	if (stream->n_opened == stretches->len || stream->n_open == MOST_OPEN ||
+	if (stream->n_opened == stretches->len || stream->runs->len >= MOST_OPEN_RUNS ||
 	    stream->open_size > LTT_MAX_PERFETTO_OPEN)
 		return NULL;
 	return &g_array_index(stretches, PerfettoStretch, stream->n_opened);
-}
-
-static inline void copy_event(LttBatch *batch, const LttEvent *event)
-{
-	size_t room = MAX(event->size, USUAL_PAYLOAD);
-	uint8_t *payload = ltt_batch_extend(batch, room);
-	if (G_LIKELY(room == USUAL_PAYLOAD)) // a fixed size takes a few moves, and no call
-		memcpy(payload, event->data, USUAL_PAYLOAD);
-	else
-		memcpy(payload, event->data, room);
-	batch->size -= room - event->size;
-	LttEvent *copy = ltt_batch_add(batch, event->type, event->time, event->cpu, event->position, payload,
-				       event->size);
-	copy->tid = event->tid;
-	copy->pid = event->pid;
 }
 
 static inline bool is_full(const LttBatch *batch)
@@ -240,23 +212,57 @@ static inline bool is_full(const LttBatch *batch)
 	return batch->size >= 2 * batch->budget || ltt_batch_is_full(batch);
 }
 
-/* Takes the events whose keys are below @limit. */
+/* For a full batch, and for @first whatever its size. */
+static void make_room(LttBatch *batch, const LttEvent *first)
+{
+	ltt_batch_reserve(batch, MAX(2 * batch->budget, batch->size + first->size) + USUAL_PAYLOAD);
+	while (batch->max_events <= MAX(batch->n_events, batch->budget / 16))
+		ltt_batch_grow_events(batch);
+}
+
+static inline Run *run_of(Run *runs, Key key)
+{
+	return &runs[key & ((1U << RUN_BITS) - 1)];
+}
+
+/* Copies events whose keys are below @limit, the first at least, while they fit. */
 static void take_events(Stream *stream, LttBatch *batch, Key limit)
 {
-	Key winner = stream->tree[1];
-	while (winner < limit && !is_full(batch)) {
-		Run *run = run_of(stream, winner);
-		const LttEvent *event = run->next++;
+	Key *tree = (Key *)stream->tree->data, winner = tree[1];
+	Run *runs = (Run *)stream->runs->data;
+	make_room(batch, run_of(runs, winner)->next);
+	// All in local variables, as a store of bytes makes the compiler load everything else again.
+	const size_t n_runs = stream->runs->len;
+	const int64_t base = stream->base;
+	LttEvent *copy = batch->events + batch->n_events, *last = batch->events + batch->budget / 16;
+	uint8_t *payload = batch->bytes + batch->size, *end = batch->bytes + batch->capacity - USUAL_PAYLOAD;
+	do {
+		Run *run = run_of(runs, winner);
+		const LttEvent *event = run->next;
+		if (G_UNLIKELY(event->size > (size_t)(end - payload)))
+			break;
+		if (G_LIKELY(event->size <= USUAL_PAYLOAD)) // a fixed size takes a few moves, and no call
+			memcpy(payload, event->data, USUAL_PAYLOAD);
+		else
+			memcpy(payload, event->data, event->size);
+		*copy = *event;
+		copy->data = payload;
+		copy->batch = batch;
+		payload += event->size;
 		if (G_LIKELY(event->type))
-			copy_event(batch, event);
+			copy++;
 		else
 			ltt_batch_loss(batch, event->time, event->cpu, 0);
-		if (G_UNLIKELY(run->next == run->end))
-			winner = remove_run(stream, run);
+		size_t number = (size_t)(run - runs);
+		Key key = NO_EVENT;
+		if (G_LIKELY(++run->next != run->end))
+			key = key_of(run->next->time, base, number);
 		else
-			winner = replay(stream->tree, stream->n_leaves + (size_t)(run - stream->runs),
-					key_of(run));
-	}
+			end_run(stream, run);
+		winner = replay(tree, n_runs + number, key);
+	} while (winner < limit && copy < last);
+	batch->n_events = (uint32_t)(copy - batch->events);
+	batch->size = (size_t)(payload - batch->bytes);
 }
 
 /* The kernel's counts have no time, so they come at the end. */
@@ -276,9 +282,13 @@ static bool stream_next(void *state, LttBatch *batch)
 	Stream *stream = state;
 	while (!is_full(batch) && batch->notices->len == 0) {
 		const PerfettoStretch *stretch = next_stretch(stream);
-		Key limit = stretch ? (Key)((uint64_t)stretch->earliest ^ UINT64_C(1) << 63) << 64 : NO_EVENT;
-		if (stream->tree[1] < limit) {
+		Key winner = g_array_index(stream->tree, Key, 1);
+		Key limit = stretch ? key_of(MAX(stretch->earliest, stream->base), stream->base, 0)
+				    : FAR << RUN_BITS;
+		if (winner < limit) {
 			take_events(stream, batch, limit);
+		} else if (winner >> RUN_BITS >= FAR && stream->runs->len > 0) {
+			build_tournament(stream);
 		} else if (stretch) {
 			stream->n_opened++;
 			stream->bytes_opened += stretch->place.size;
@@ -297,8 +307,9 @@ static bool stream_next(void *state, LttBatch *batch)
 static void stream_seek(void *state, int64_t time)
 {
 	Stream *stream = state;
-	while (stream->tree[1] != NO_EVENT)
-		remove_run(stream, run_of(stream, stream->tree[1]));
+	for (guint i = 0; i < stream->runs->len; i++)
+		end_run(stream, &g_array_index(stream->runs, Run, i));
+	build_tournament(stream);
 	stream->from = time;
 	stream->n_opened = 0;
 	stream->bytes_opened = 0;
@@ -325,9 +336,8 @@ static void stream_clear(void *state)
 		open_free(open);
 	}
 	g_string_free(stream->buffer, true);
-	g_array_unref(stream->free_leaves);
-	g_free(stream->tree);
-	g_free(stream->runs);
+	g_array_unref(stream->runs);
+	g_array_unref(stream->tree);
 }
 
 static int compare_stretches(const void *a, const void *b)
@@ -348,10 +358,11 @@ bool perfetto_add_stream(PerfettoIndex *index, GError **error)
 			    .bundles = perfetto_bundle_reader_new(types),
 			    .buffer = g_string_new(NULL),
 			    .from = LTT_NO_TIME,
-			    .free_leaves = g_array_new(false, false, sizeof(size_t)) };
+			    .runs = g_array_new(false, false, sizeof(Run)),
+			    .tree = g_array_new(false, false, sizeof(Key)) };
 	for (guint i = 0; i < index->stretches->len; i++)
 		stream->bytes_in_all += g_array_index(index->stretches, PerfettoStretch, i).place.size;
-	grow_tree(stream);
+	build_tournament(stream);
 	ltt_trace_own(trace, stream, stream_clear);
 	return ltt_trace_add_stream(trace, "packets", index->file->path, index->file->size, &ops, stream,
 				    error);

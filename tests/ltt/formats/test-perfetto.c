@@ -139,6 +139,8 @@ static const struct {
 	  "12 cpu0 -1 sched_waking comm=a pid=9 prio=1 target_cpu=3\n" },
 	{ "order: time, then CPU", BUNDLE(1, IDLE(5)) BUNDLE(0, IDLE(5) IDLE(9)) GOOD(1),
 	  READ(1) READ(5) "5 cpu1 7 cpu_idle state=1\n" READ(9) },
+	{ "times that lie years apart", BUNDLE(1, IDLE(2) IDLE(900000000000000001)) BUNDLE(0, IDLE(1) IDLE(900000000000000002)),
+	  READ(1) "2 cpu1 7 cpu_idle state=1\n900000000000000001 cpu1 7 cpu_idle state=1\n" READ(900000000000000002) },
 	{ "the CPU last", "1{1{" IDLE(1) "1:3}}", "1 cpu3 7 cpu_idle state=1\n" },
 	{ "losses", "1{34{1:1 2{1:2 3:10}}}" BUNDLE(0, "3:0" IDLE(1)) BUNDLE(0, "3:1" IDLE(2))
 		    "1{34{1:2 2{1:2 3:11}}} 1{34{1:2 2{1:2 3:14 4:2 8:1}}}",
