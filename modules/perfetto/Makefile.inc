@@ -7,3 +7,9 @@ modules_libperfetto_la_SOURCES = \
 	modules/perfetto/perfetto.c \
 	modules/perfetto/sched.c \
 	modules/perfetto/tracks.c
+
+check_PROGRAMS += tests/cli/test-perfetto
+check_LTLIBRARIES += tests/cli/modules/libmarks.la
+tests_cli_modules_libmarks_la_SOURCES = tests/cli/modules/marks.c
+tests_cli_modules_libmarks_la_LDFLAGS = $(TEST_MODULE_LINKING)
+tests_cli_modules_libmarks_la_LIBADD = $(MODULE_LIBS)
