@@ -37,6 +37,7 @@ struct LttKernelEvents {
 	LttAddresses *symbols;	  // kallsyms
 	LttAddresses *strings;	  // the formats of trace_printk, and other constant strings
 	GHashTable *known_fields; // by their line in a format
+	GRegex *field_shape;
 };
 
 /** The parts of the tracing data, in their order. */

@@ -137,20 +137,41 @@ static void correct_own_fields(LttKernelFormat *format)
 	}
 }
 
+/* libtraceevent 1.7 follows a null pointer on some lines that no kernel writes, and on some attributes. So it
+ * is shown only lines of this shape, and without their attribute. */
+static bool append_field_line(LttKernelEvents *kernel, GString *text, const char *line)
+{
+	static const char shape[] = "^\tfield:[A-Z_a-z]"
+				    "([ *.0-9A-Z_a-z]|\\[[ !%&(-:<-?A-Z^_a-z|~]*+\\])++;"
+				    "\toffset:[0-9]++;\tsize:[0-9]++;(\tsigned:[0-9];)?$";
+	if (!kernel->field_shape)
+		kernel->field_shape = ltt_trace_own(kernel->trace, g_regex_new(shape, G_REGEX_RAW, 0, NULL),
+						    (GDestroyNotify)g_regex_unref);
+	size_t start = text->len;
+	const char *attribute = strstr(line, " __attribute__(("),
+		   *end = attribute ? g_strrstr(attribute, "))") : NULL;
+	g_string_append_len(text, line, end ? attribute - line : -1);
+	g_string_append(text, end ? end + strlen("))") : "");
+	bool is_plain = !strstr(text->str + start, "__attribute__") &&
+			g_regex_match(kernel->field_shape, text->str + start, 0, NULL);
+	g_string_append_c(text, '\n');
+	return is_plain;
+}
+
 static bool is_sound(const struct tep_format_field *field)
 {
 	return field->name && field->type && (unsigned)field->offset <= LTT_MAX_RECORD &&
 	       (unsigned)field->size <= LTT_MAX_RECORD;
 }
 
-/* Adds the field that each of @lines describes to those known, up to the first that cannot be parsed. The
- * print rule is not shown to libtraceevent: reading fields needs none of it, and a damaged one can crash it.
- */
+/* Adds the fields that @lines describe to those known, if it can. The print rule is not shown to
+ * libtraceevent: reading fields needs none of it, and a damaged one can crash it. */
 static void learn_fields(LttKernelEvents *kernel, const GPtrArray *lines)
 {
 	g_autoptr(GString) text = g_string_new("name: any\nID: 1\nformat:\n");
 	for (guint i = 0; i < lines->len; i++)
-		g_string_append_c(g_string_append(text, lines->pdata[i]), '\n');
+		if (!append_field_line(kernel, text, lines->pdata[i]))
+			return;
 	g_string_append(text, "\n" LTT_KERNEL_RULE " \"\"\n");
 
 	static GMutex lock; // libtraceevent keeps its parser's state in globals

@@ -42,6 +42,9 @@ static const struct {
 	{ DAT_FIELD("u64 late", 28, 8, 0) DAT_FIELD("int early", 12, 4, 1), " late=4112 early=6" },
 	{ DAT_FIELD("char name[TASK_COMM_LEN]", 36, 16, 1), " name='0123456789abcdef'" },
 	{ DAT_FIELD("__u8 bytes[1 + 2]", 36, 3, 0), " bytes=[48,49,50]" },
+	{ DAT_FIELD("__u8 sized[sizeof(struct in_addr)]", 36, 2, 0), " sized=[48,49]" },
+	{ DAT_FIELD("const char __attribute__((btf_type_tag(\"user\"))) * path", 28, 8, 0), " path=4112" },
+	{ "\tfield:int old;\toffset:12;\tsize:4;\n", " old=6" },
 	{ DAT_FIELD("u16 pair[2]", 36, 2, 0), " pair=[48,49]" },
 	{ DAT_FIELD("struct odd odd", 36, 3, 0), " odd=[48,49,50]" },
 	{ DAT_FIELD("__data_loc char[] name", 16, 4, 1), " name='a b'" },
@@ -62,6 +65,25 @@ START_TEST(test_layout)
 		ck_assert_str_eq(reading->events->str, wanted);
 		ck_assert_uint_eq(reading->trace->damaged, !*layouts[_i].values);
 	}
+}
+END_TEST
+
+static const char *const broken_fields[] = {
+	DAT_FIELD("char name[16", 8, 16, 1),
+	DAT_FIELD("char name[1\x01]", 8, 16, 1),
+	DAT_FIELD("int \xff", 8, 4, 1),
+	DAT_FIELD("int \"n", 8, 4, 1),
+	DAT_FIELD("n", 8, 4, 1),
+	DAT_FIELD("int n", -8, 4, 1),
+	DAT_FIELD("int n", 8, 4294967295, 1),
+	"\tfield:int n;\n",
+};
+
+START_TEST(test_a_broken_field_is_told)
+{
+	g_autoptr(DatReading) reading = read_demo(false, broken_fields[_i], "\"\"");
+	assert_contains(reading->messages->str, "demo:e cannot be parsed");
+	ck_assert_str_eq(reading->events->str, "");
 }
 END_TEST
 
@@ -192,6 +214,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	ADD_ROWS(tests, test_layout, layouts);
+	ADD_ROWS(tests, test_a_broken_field_is_told, broken_fields);
 	ADD_ROWS(tests, test_rule, rules);
 	ADD_ROWS(tests, test_a_deep_rule_is_refused, nestings);
 	tcase_add_loop_test(tests, test_symbols_and_texts, 0, 2);
