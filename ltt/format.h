@@ -58,6 +58,9 @@ void ltt_trace_set_property(LttTrace *trace, const char *name, const char *forma
 /** Says that times come from a cycle counter. @clock must live as long as the trace. */
 void ltt_trace_set_cycle_clock(LttTrace *trace, const LttCycleClock *clock);
 
+/** Says that side-band events may come long before the tracing, so that none gives the trace's first time. */
+void ltt_trace_begin_after_side_band(LttTrace *trace);
+
 /** During open. Returns: (transfer none): the image of @path, empty at first. It owns its symbols. */
 LttImage *ltt_trace_describe_image(LttTrace *trace, const char *path);
 

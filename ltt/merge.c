@@ -78,7 +78,8 @@ static void note_times(Lane *lane)
 	if (lane->latest > trace->last_time)
 		trace->last_time = lane->latest;
 	for (const LttEvent *event = lane->next; !lane->source->has_begun && event != lane->end; event++) {
-		lane->source->has_begun = event->time != LTT_NO_TIME;
+		lane->source->has_begun = event->time != LTT_NO_TIME &&
+					  !(trace->begins_after_side_band && event->type->is_side_band);
 		if (lane->source->has_begun &&
 		    (trace->first_time == LTT_NO_TIME || event->time < trace->first_time))
 			trace->first_time = event->time;

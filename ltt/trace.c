@@ -178,6 +178,11 @@ bool ltt_trace_time_of_cycles(const LttTrace *trace, uint64_t count, int64_t *ti
 	return true;
 }
 
+void ltt_trace_begin_after_side_band(LttTrace *trace)
+{
+	trace->parts->begins_after_side_band = true;
+}
+
 int64_t ltt_trace_first_time(const LttTrace *trace)
 {
 	return trace->parts->first_time;

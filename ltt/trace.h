@@ -31,6 +31,7 @@ typedef struct LttTraceParts {
 	GHashTable *images;	  // by path, or NULL
 	GHashTable *thread_names; // by tid
 	int64_t shift;
+	bool begins_after_side_band;
 	const LttCycleClock *cycle_clock; // or NULL
 	_Atomic int64_t first_time, last_time;
 	atomic_uint n_fields, n_unannounced;

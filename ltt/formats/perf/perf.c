@@ -176,6 +176,9 @@ static bool read_recording(Perf *perf, GError **error)
 		return ltt_fail(error, LTT_ERROR_TRUNCATED, "offset %d: no event is described",
 				PIPE_HEADER_SIZE);
 	perf_describe_clock(perf);
+	if (perf->seen >> PERF_SAMPLE &
+	    1) // perf follows tasks from its own start, and enables the events later
+		ltt_trace_begin_after_side_band(perf->trace);
 	return perf_add_sample_types(perf, error) && perf_add_side_band_types(perf, error);
 }
 

@@ -150,6 +150,7 @@ START_TEST(test_layout)
 		"40 [0] 0/0 perf.lost(id=100 count=6)\n");
 	ck_assert_str_eq(o->notices->str, "");
 	ck_assert_uint_eq(o->trace->lost, 6);
+	ck_assert_int_eq(ltt_trace_first_time(o->trace), 20);
 	ck_assert_str_eq(ltt_trace_property(o->trace, "byte_order"),
 			 layouts[_i].big_endian ? "big" : "little");
 }
