@@ -44,3 +44,6 @@ all-local: lttv/liblttv.la
 
 check_PROGRAMS += tests/cli/test-many tests/cli/test-tables
 EXTRA_DIST += tests/cli/saved-1.txt
+
+check_PROGRAMS += tests/lttv/test-floats
+tests_lttv_test_floats_LDADD = tests/support/libsuite.la lttv/liblttv.la $(CHECK_LIBS) $(GLIB_LIBS)

@@ -1,6 +1,7 @@
 /* Text from a trace, made safe for where it goes. */
 #include "config.h"
 
+#include <float.h>
 #include <lttv/output.h>
 #include <math.h>
 
@@ -122,29 +123,54 @@ char *lttv_put_escaped(char *at, const char *text, size_t length, LttvEscape esc
 	return at;
 }
 
-/* Most floats in traces are short decimals, which need no printf: k / 10^n is exact to the last bit. */
-static char *put_short_decimal(char *at, double value)
+__extension__ typedef unsigned __int128 Wide;
+
+/*
+ * Writes the decimals of @rest / 2^@shift until they are nearer to it than @below or @above, which are half
+ * the way to the neighbouring floats. All is exact, and the last digit never carries (Steele and White,
+ * 1990).
+ */
+static char *put_fraction(char *at, Wide rest, unsigned shift, Wide below, Wide above)
 {
-	const double million = 1e6, size = fabs(value);
-	if (!(size < 1e9) || (size < 1e-4 && size != 0))
-		return NULL;
-	uint64_t millionths = (uint64_t)(size * million + 0.5);
-	if ((double)millionths / million != size)
+	const Wide one = (Wide)1 << shift;
+	for (;;) {
+		rest *= 10;
+		below *= 10;
+		above *= 10;
+		unsigned digit = (unsigned)(rest >> shift);
+		rest &= one - 1;
+		bool can_round_down = rest < below, can_round_up = one - rest < above;
+		bool up_is_nearer = can_round_up && 2 * rest + digit % 2 > one;
+		*at++ = (char)('0' + digit + (can_round_down ? up_is_nearer : can_round_up));
+		if (can_round_down || can_round_up)
+			return at;
+	}
+}
+
+/* The floats that are written without an exponent, as most in traces are, need no printf. */
+static char *put_plain_decimal(char *at, double value, bool is_single)
+{
+	const double size = is_single ? fabsf((float)value) : fabs(value);
+	if (!(size < (is_single ? 1e9 : 1e15)) || (size < 1e-4 && size != 0))
 		return NULL;
 	*at = '-';
-	at = lttv_put_uint(at + (signbit(value) != 0), millionths / 1000000);
+	at = lttv_put_uint(at + (signbit(value) != 0), (uint64_t)size);
+	if ((double)(uint64_t)size == size)
+		return at;
+	// In quarters of the last place, as the float below a power of two is only half a place away.
+	int exponent, bits = (is_single ? FLT_MANT_DIG : DBL_MANT_DIG) + 2;
+	double mantissa = frexp(size, &exponent);
+	Wide quarters = (uint64_t)(mantissa * (double)(UINT64_C(1) << bits));
+	unsigned shift = (unsigned)(bits - exponent);
 	*at = '.';
-	at = lttv_put_padded(at + 1, (uint32_t)(millionths % 1000000), 6);
-	while (at[-1] == '0')
-		at--;
-	return at[-1] == '.' ? at - 1 : at;
+	return put_fraction(at + 1, quarters & (((Wide)1 << shift) - 1), shift, mantissa == 0.5 ? 1 : 2, 2);
 }
 
 char *lttv_put_double(char *at, double value, bool is_single)
 {
 	static const char *const formats[2][4] = { { "%.15g", "%.16g", "%.17g" },
 						   { "%.6g", "%.7g", "%.8g", "%.9g" } };
-	char *end = put_short_decimal(at, value);
+	char *end = put_plain_decimal(at, value, is_single);
 	if (end)
 		return end;
 	for (int i = 0; i < 4 && formats[is_single][i]; i++) {
