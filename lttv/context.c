@@ -92,6 +92,13 @@ const char *lttv_output_path(const LttvContext *context)
 	return lttv_command_output(context->session->command, context->module->name);
 }
 
+char *lttv_command_line(const LttvContext *context, const char *const *left_out)
+{
+	GString *line = g_string_new("lttv");
+	lttv_options_spell(context->session->command->options, left_out, line);
+	return g_string_free(line, false);
+}
+
 void lttv_set_writes(LttvContext *context, LttvWrites writes)
 {
 	context->writes = writes;

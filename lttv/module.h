@@ -151,6 +151,10 @@ LttvFormat lttv_format(const LttvContext *context);
 /** Returns: (transfer none) (nullable): the file that -o gives this module, from configure() on. */
 const char *lttv_output_path(const LttvContext *context);
 
+/** Returns: (transfer full): this run's command for a shell, less the options whose long names are @left_out,
+ * which end in NULL. */
+char *lttv_command_line(const LttvContext *context, const char *const *left_out);
+
 /** In configure(): replaces the descriptor's `writes`, where that depends on the options. */
 void lttv_set_writes(LttvContext *context, LttvWrites writes);
 

@@ -113,3 +113,27 @@ bool lttv_options_apply(const LttvOptions *options, const LttvOption *declared, 
 	}
 	return true;
 }
+
+static void append_word(GString *line, const char *word)
+{
+	bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:")];
+	g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
+	g_string_append_printf(line, " %s", is_plain ? word : quoted);
+}
+
+void lttv_options_spell(const LttvOptions *options, const char *const *left_out, GString *line)
+{
+	for (guint i = 0; i < options->settings->len; i++) {
+		const LttvSetting *setting = setting_at(options, i);
+		if (g_strv_contains(left_out, setting->option->name))
+			continue;
+		for (char **value = (char **)setting->values->pdata; *value; value++) {
+			if (setting->letter)
+				g_string_append_printf(line, " -%c", setting->letter);
+			else
+				g_string_append_printf(line, " --%s", setting->option->name);
+			if (setting->option->kind != LTTV_OPTION_FLAG)
+				append_word(line, *value);
+		}
+	}
+}

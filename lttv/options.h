@@ -30,6 +30,9 @@ bool lttv_options_parse(LttvOptions *options, int argc, char **argv, const char 
 /** Sets the members of @state for those of @declared that were given. They point into @options. */
 bool lttv_options_apply(const LttvOptions *options, const LttvOption *declared, void *state, GError **error);
 
+/** Appends the options that were given, but for those named in @left_out, quoted for a shell. */
+void lttv_options_spell(const LttvOptions *options, const char *const *left_out, GString *line);
+
 /** Returns: (transfer none) (nullable) */
 LttvSetting *lttv_options_find(const LttvOptions *options, const char *name);
 
