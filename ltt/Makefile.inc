@@ -12,6 +12,7 @@ ltt_libinside_la_SOURCES = \
 	ltt/file.c ltt/file.h \
 	ltt/format.h \
 	ltt/formats/formats.c \
+	ltt/hold.h \
 	ltt/inflate.c ltt/inflate.h \
 	ltt/kernel-addresses.c ltt/kernel-addresses.h \
 	ltt/kernel-events.c ltt/kernel-events.h \

@@ -3,6 +3,7 @@
 #define LTT_BATCH_H
 
 #include <ltt/file.h>
+#include <ltt/hold.h>
 
 /** So many bytes past the end of a batch's bytes can be loaded, though they mean nothing. */
 #define LTT_BATCH_SLACK 32

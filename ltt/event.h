@@ -1,7 +1,8 @@
 /* Events, their types and their fields: one model for every trace format.
  *
  * The structures here are read on the path of each event, so their members are open. Only the library
- * makes them, and all but LttValue may gain members at the end: never copy one or take its size. */
+ * makes them, and all but LttValue may gain members at the end: never copy one or take its size.
+ * Members that are marked private may change in any release. */
 #ifndef LTT_EVENT_H
 #define LTT_EVENT_H
 
@@ -21,7 +22,6 @@ typedef struct LttTrace LttTrace;
 typedef struct LttStream LttStream;
 typedef struct LttField LttField;
 typedef struct LttValues LttValues;
-typedef struct LttHold LttHold;
 
 typedef enum {
 	LTT_KIND_INTEGER,
@@ -64,12 +64,12 @@ typedef struct {
 	LttField *context;    // a struct, or NULL
 	const LttField *comm; // the context field that names the thread, or NULL
 	bool is_side_band;    // a record about the recording (perf.mmap), not of what was traced
-	bool has_ids; // its header has tid and pid, so that -1 is the kernel's word for a task all but gone
+	bool has_ids;	      // its header has tid and pid: -1 there is a task that is all but gone
 	const struct LttDecoder *decoder; // private
 	void *layout;			  // private
 } LttEventType;
 
-/** Valid until its reader is next moved, or as long as an #LttHold has it. */
+/** Valid until its reader is next moved; in a module, until the hook returns. */
 typedef struct {
 	int64_t time; // ns on the trace's clock, or LTT_NO_TIME; may step back
 	const LttEventType *type;
@@ -94,7 +94,7 @@ typedef struct {
 	uint32_t extent; // distance to the next value that is no part of this one
 } LttValue;
 
-/** Runs over the direct parts of @whole. */
+/** Runs over the direct parts of @whole, which comes from ltt_event_decode(). */
 #define LTT_FOR_EACH_PART(part, whole)                                                 \
 	for (const LttValue *(part) = (whole) + 1; (part) < (whole) + (whole)->extent; \
 	     (part) += (part)->extent)
@@ -114,16 +114,20 @@ const LttStream *ltt_event_stream(const LttEvent *event);
 
 /**
  * ltt_event_value:
- * Reads one number or string. @field must belong to the type of @event.
+ * Reads one number or string, or the choice of a variant. @field must belong to the type of @event. The value
+ * has no parts: for those, use ltt_event_decode(). May be called on any thread.
  * Returns: false if this event does not have the field.
  */
 bool ltt_event_value(const LttEvent *event, const LttField *field, LttValue *value);
 
-/** Reads an integer or enum; the bits of an unsigned one are kept. 0 if @field is NULL, absent or of another
- * kind. */
+/**
+ * ltt_event_int:
+ * Reads an integer or enum; the bits of an unsigned one are kept. May be called on any thread.
+ * Returns: the value; 0 if @field is NULL, absent or of another kind.
+ */
 int64_t ltt_event_int(const LttEvent *event, const LttField *field);
 
-/** Room for decoded values, to be used again for each event, by one thread at a time. */
+/** Returns: (transfer full): room for decoded values, to be used again and again by one thread at a time. */
 LttValues *ltt_values_new(void);
 void ltt_values_free(LttValues *values);
 
@@ -138,21 +142,12 @@ const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, L
 /**
  * ltt_event_print:
  * Appends the fields of @event to @text, unescaped, as the trace's own rule shows them: the "print fmt" of a
- * kernel event. May be called on any thread. Returns: false, with @text as it was, if there is no rule or it
- * cannot be followed.
+ * kernel event. May be called on any thread.
+ * Returns: false, with @text as it was, if there is no rule or it cannot be followed.
  */
 bool ltt_event_print(const LttEvent *event, GString *text);
 
-/** Keeps events valid while their reader goes on. Fill and clear it on the thread that reads. */
-LttHold *ltt_hold_new(void);
-/** Returns: the bytes of memory that @hold keeps, and that no other hold kept before. */
-size_t ltt_hold_add(LttHold *hold, const LttEvent *event);
-void ltt_hold_clear(LttHold *hold);
-/** Must come before ltt_reader_free(). */
-void ltt_hold_free(LttHold *hold);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttValues, ltt_values_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttHold, ltt_hold_free)
 
 #pragma GCC visibility pop
 G_END_DECLS

@@ -1,4 +1,5 @@
-/* Every bound on what a trace may ask of us. All lie well above real traces. */
+/* Every bound on what a trace may ask of us. All lie well above real traces, and any release may change them:
+ * a module must not size an array by one. */
 #ifndef LTT_LIMITS_H
 #define LTT_LIMITS_H
 

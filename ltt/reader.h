@@ -1,4 +1,7 @@
-/* Opens traces of any format and gives their events in time order. Never prints, exits or aborts on input. */
+/* Opens traces of any format and gives their events in time order. Never prints, exits or aborts on input.
+ *
+ * One thread at a time may use a reader, and readers share nothing. Times are ns on a trace's clock. The
+ * structures are read-only, and may gain members at the end. Every _free() in libltt accepts NULL. */
 #ifndef LTT_READER_H
 #define LTT_READER_H
 
@@ -21,7 +24,7 @@ typedef enum {
 
 typedef struct LttReader LttReader;
 
-/** What one path names. Lives as long as its reader; may gain members at the end. */
+/** What one path names. Lives as long as its reader. */
 struct LttTrace {
 	uint32_t index;		     // in the order of opening
 	const char *path;	     // as given
@@ -33,8 +36,7 @@ struct LttTrace {
 	bool has_late_types;	     // more types may appear while it is read
 };
 
-/** A run of events in time order, mostly one file. Lives as long as its reader; may gain members at the end.
- */
+/** A run of events in time order, mostly one file. Lives as long as its reader. */
 struct LttStream {
 	uint32_t index;	  // dense over all traces of the reader
 	const char *name; // within the trace: "cpu_2"
@@ -66,8 +68,10 @@ typedef void (*LttNoticeFunc)(void *data, const LttNotice *notice);
  * ltt_reader_new:
  * @jobs: threads that may work at once, the caller's included. The events do not depend on it.
  * @notify: (nullable): called on the caller's thread, inside the calls below.
+ * Returns: (transfer full): a reader without traces.
  */
 LttReader *ltt_reader_new(unsigned jobs, LttNoticeFunc notify, void *data);
+/** Also frees the traces, with their streams, types and events. */
 void ltt_reader_free(LttReader *reader);
 
 /**
@@ -77,17 +81,17 @@ void ltt_reader_free(LttReader *reader);
  */
 LttTrace *ltt_reader_open(LttReader *reader, const char *path, GError **error);
 
-/** Each returns: (transfer none) (nullable): item @index, or NULL past the last. Types can appear while
- * reading. */
+/** Each returns: (transfer none) (nullable): item @index, or NULL past the last. */
 LttTrace *ltt_reader_trace(const LttReader *reader, uint32_t index);
 const LttStream *ltt_reader_stream(const LttReader *reader, uint32_t index);
+/** Likewise. More types can appear while reading. */
 const LttEventType *ltt_reader_type(const LttReader *reader, uint32_t index);
 
 /**
  * ltt_reader_next:
  * Gives the next events in time order; equal times keep the order of trace, stream and file. They are valid
- * until the reader is next moved, and ltt_reader_type() knows their types.
- * Returns: their number, 0 at the end.
+ * until the reader is next moved, and ltt_reader_type() knows their types. It cannot fail: what cannot be
+ * read is left out, with a notice. Returns: their number, 0 at the end.
  */
 size_t ltt_reader_next(LttReader *reader, const LttEvent *const **events);
 
@@ -96,14 +100,14 @@ void ltt_reader_seek(LttReader *reader, int64_t time);
 
 /**
  * ltt_reader_fetch:
- * Reads one event again. After it, ltt_reader_next() gives nothing until a seek.
- * Returns: (transfer none) (nullable): the event at @position of @stream, valid until the reader is next
- * moved.
+ * Reads again the event at @position of the stream whose index is @stream. After it, ltt_reader_next() gives
+ * nothing until a seek.
+ * Returns: (transfer none) (nullable): the event, valid until the reader is next moved; NULL if there is
+ * none.
  */
 const LttEvent *ltt_reader_fetch(LttReader *reader, uint32_t stream, uint64_t position);
 
-/** Ends reading ahead, and gives the notices that are due, with the damage found while fields were decoded.
- */
+/** Ends reading, and gives the notices that are due, with the damage found while fields were decoded. */
 void ltt_reader_stop(LttReader *reader);
 
 /** Gives the bytes of input that have been read, and that there are. */
@@ -115,10 +119,11 @@ void ltt_reader_progress(const LttReader *reader, uint64_t *done, uint64_t *tota
  * "kernel", "host", "cpus", "byte_order", "clock" or another of ltt_trace_property_name().
  */
 const char *ltt_trace_property(const LttTrace *trace, const char *name);
+
+/** Returns: (transfer none) (nullable): the name of property @index, or NULL past the last. */
 const char *ltt_trace_property_name(const LttTrace *trace, uint32_t index);
 
-/** Returns: (transfer none) (nullable): the name that @trace lists for the thread @tid, apart from its
- * events. */
+/** Returns: (transfer none) (nullable): the name of thread @tid, if @trace has a list besides its events. */
 const char *ltt_trace_thread_name(const LttTrace *trace, int32_t tid);
 
 /** Adds @ns to every time of @trace. Call it before reading. */

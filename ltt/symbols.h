@@ -13,6 +13,7 @@ G_BEGIN_DECLS
 /** Names for ranges of addresses. One thread at a time may use a table. */
 typedef struct LttSymbols LttSymbols;
 
+/** Returns: (transfer full): an empty table. */
 LttSymbols *ltt_symbols_new(void);
 void ltt_symbols_free(LttSymbols *symbols);
 
@@ -25,7 +26,7 @@ size_t ltt_symbols_add_kallsyms(LttSymbols *symbols, const char *text, size_t le
 /**
  * ltt_symbols_find:
  * Looks at the last symbol that starts at or below @address; of several at one address, at the last added.
- * Returns: (transfer none) (nullable): its name, if it reaches @address.
+ * Returns: (transfer none) (nullable): its name, if it reaches @address. It lives as long as the table.
  */
 const char *ltt_symbols_find(LttSymbols *symbols, uint64_t address);
 
@@ -39,7 +40,7 @@ typedef enum {
 /** A file of code, as a trace describes it. Lives as long as the trace; may gain members at the end. */
 typedef struct {
 	const char *build_id; // in hexadecimal, perhaps padded with zeros; or NULL
-	LttSymbols *symbols;  // those that the trace holds, or NULL
+	LttSymbols *symbols;  // those that the trace holds and owns, or NULL
 	LttOrigin origin;
 	uint64_t bias;	    // the address that the origin has in @symbols; the sum may wrap
 	const char *anchor; // a symbol that lay at @anchor_address, which moves from boot to boot; or NULL

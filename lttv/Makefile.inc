@@ -22,7 +22,7 @@ lttv_liblttv_la_SOURCES = \
 	lttv/nearest.c \
 	lttv/options.c lttv/options.h \
 	lttv/outputs.c lttv/outputs.h \
-	lttv/program.c \
+	lttv/program.c lttv/program.h \
 	lttv/render.c lttv/render.h \
 	lttv/results.c lttv/results.h \
 	lttv/saved-read.c lttv/saved-write.c lttv/saved.h \

@@ -11,7 +11,11 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
 
-/** Zeros are an empty one. It takes memory for the range of its values, until lttv_histogram_clear(). */
+/**
+ * LttvHistogram:
+ * Zeros are an empty one. It takes memory for the range of its values, until lttv_histogram_clear(). Modules
+ * embed it, so it keeps its size.
+ */
 typedef struct {
 	uint64_t count, total;
 	uint64_t min, max;	   // 0 while it is empty

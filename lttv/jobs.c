@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include <ltt/hold.h>
 #include <lttv/jobs.h>
 
 enum { JOB_ITEMS = 2048, JOB_WEIGHT = 2 << 20, MOST_JOBS = 12 };

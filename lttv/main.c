@@ -1,4 +1,4 @@
-#include <lttv/module.h>
+#include <lttv/program.h>
 
 int main(int argc, char **argv)
 {

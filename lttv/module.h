@@ -1,4 +1,7 @@
-/* Writing a module: its descriptor, and what it may ask of the run. All callbacks come on one thread. */
+/* Writing a module: its descriptor, and what it may ask of the run.
+ *
+ * The callbacks of one state come one at a time, on one thread. Under --each, several states of a module run
+ * at once, so a module keeps nothing in static variables. A callback that returns false sets its error. */
 #ifndef LTTV_MODULE_H
 #define LTTV_MODULE_H
 
@@ -37,12 +40,13 @@ typedef enum {
 	LTTV_OPTION_LIST, // const char *const *, all that were given and a NULL; NULL if none was
 } LttvOptionKind;
 
+/** Modules make arrays of it, so it keeps its size. */
 typedef struct {
-	const char *name;
+	const char *name; // without the dashes. Modules that declare the same name share the option
 	LttvOptionKind kind;
-	size_t offset; // of the member, in the module's state
-	const char *help;
-	char letter;
+	size_t offset;	      // of the member, in the module's state
+	const char *help;     // NULL hides the option
+	char letter;	      // of its short form, or 0
 	const char *argument; // its name in the help. A "FILE" is an input, which no output may replace
 	const char *example;  // the option as one might type it
 } LttvOption;
@@ -58,24 +62,26 @@ typedef enum { LTTV_FORMAT_TEXT, LTTV_FORMAT_JSON, LTTV_FORMAT_CSV } LttvFormat;
 
 typedef void (*LttvHookFunc)(void *data, const LttEvent *event);
 
-/** Define it with LTTV_MODULE(). Every member is optional. Each callback runs after that of the modules
- * needed. */
+/**
+ * LttvModule:
+ * Define it with LTTV_MODULE(), naming each member: all are optional, and it may gain more at the end. Each
+ * callback runs after that of the modules needed.
+ */
 typedef struct {
 	uint32_t abi_version, size;
 	const char *name;
 	const char *summary;
 	const char *const *needs;  // LTTV_NEEDS()
 	const LttvOption *options; // LTTV_OPTIONS()
-	size_t state_size;
-	const void *defaults; // what the state holds before the options are set; else zeros
+	size_t state_size;	   // bytes that the framework allocates, and passes to each callback
+	const void *defaults;	   // what the state holds before the options are set; else zeros
 	LttvWrites writes;
 
 	/** The options are set; no trace is open yet. */
 	bool (*configure)(void *state, LttvContext *context, GError **error);
 	/** The traces and the output are open. */
 	bool (*start)(void *state, LttvContext *context, GError **error);
-	/** Comes once for each type, after start() and before the type's first event: the place to add hooks.
-	 */
+	/** The place to add hooks: comes once for each type, after start() and before its first event. */
 	void (*bind)(void *state, LttvContext *context, const LttEventType *type);
 	/** All types known before reading have been bound. */
 	bool (*ready)(void *state, LttvContext *context, GError **error);
@@ -89,20 +95,22 @@ typedef struct {
 	void (*clear)(void *state);
 } LttvModule;
 
+/** What the loader looks for. It is declared here so that it has C linkage in C++ too. */
+extern const LttvModule lttv_module;
+
 #define LTTV_NEEDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define LTTV_OPTIONS(...) ((const LttvOption[]){ __VA_ARGS__, { .name = NULL } })
 
 /** Makes this shared object, libID.so, the module @id. The rest are members of #LttvModule. */
 #define LTTV_MODULE(id, ...)                                                                          \
-	__attribute__((visibility("default"))) const LttvModule lttv_module = {                       \
+	const LttvModule lttv_module = {                                                              \
 		.abi_version = LTTV_ABI_VERSION, .size = sizeof(LttvModule), .name = #id, __VA_ARGS__ \
 	}
 
 /** Hooks run from the lowest priority up, and equal ones in the order of adding. */
 enum {
 	LTTV_PRIORITY_STATE = 25,
-	LTTV_PRIORITY_FILTER =
-		40, // hooks below it get the events that the filter or the window leaves out, too
+	LTTV_PRIORITY_FILTER = 40, // hooks below it also get what the filter or window leaves out
 	LTTV_PRIORITY_DEFAULT = 50,
 };
 
@@ -116,12 +124,10 @@ void *lttv_alloc(LttvContext *context, size_t size);
 /** Returns: (transfer none) (nullable): the state of the module @name, if it is loaded. */
 void *lttv_find_module(const LttvContext *context, const char *name);
 
-/** Returns: (transfer none): the reader, for its traces, streams and types, from start() on. Do not move it.
- */
+/** From start() on. Returns: (transfer none): the reader, for its traces and types. Never move it. */
 LttReader *lttv_reader(const LttvContext *context);
 
-/** From start() on: the times that --begin (included) and --end (excluded) give; else INT64_MIN and
- * INT64_MAX. */
+/** From start() on: --begin (included) and --end (excluded) in ns; else INT64_MIN and INT64_MAX. */
 void lttv_window(const LttvContext *context, int64_t *begin, int64_t *end);
 
 /** Keeps the run from seeking to the window, for hooks that must see what came before. Use it in start(). */
@@ -129,20 +135,23 @@ void lttv_read_from_start(LttvContext *context);
 
 /**
  * LttvFilterFunc:
- * @thread: (nullable): NULL to judge @event itself. Else judge the interval that it opens, of @thread on
- * @cpu.
+ * @thread: (nullable): NULL to judge @event itself; else judge the interval that it opens for @thread.
+ * Returns: whether it passes.
  */
 typedef bool (*LttvFilterFunc)(void *data, const LttEvent *event, const LttvThread *thread, int32_t cpu);
 
 /** Only what passes every filter reaches the later hooks. Use it in start(). */
 void lttv_add_filter(LttvContext *context, LttvFilterFunc func, void *data);
+/** Whether any module has added a filter of either kind; final from ready() on. */
 bool lttv_has_filter(const LttvContext *context);
 /** Asks the filters; the window plays no part. */
 bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvThread *thread, int32_t cpu);
 
 /** Judges an interval when it ends, by its CPU or %LTT_UNKNOWN: a wait has none when it opens. */
 typedef bool (*LttvCpuFilterFunc)(void *data, int32_t cpu);
+/** Use it in start(). */
 void lttv_add_cpu_filter(LttvContext *context, LttvCpuFilterFunc func, void *data);
+/** Asks those filters. */
 bool lttv_cpu_passes(const LttvContext *context, int32_t cpu);
 
 /** What --format says. */
@@ -165,14 +174,19 @@ LttvOutput *lttv_output(const LttvContext *context);
 typedef void (*LttvJobFunc)(void *data, const void *items, size_t n_items, LttvOutput *out);
 typedef struct LttvJobs LttvJobs;
 
-/** Returns: (transfer none): a queue whose items are formatted on other cores, and written to lttv_output()
- * in order. */
+/**
+ * lttv_jobs_new:
+ * From start() on: makes a queue of items of @item_size bytes, which @func formats on other cores. Its text
+ * goes to lttv_output() in the order of the items.
+ * Returns: (transfer none): the queue, which lives until just before clear().
+ */
 LttvJobs *lttv_jobs_new(LttvContext *context, size_t item_size, LttvJobFunc func, void *data);
 
 /**
  * lttv_jobs_add:
  * Keeps @event valid until its item is formatted. All items are written before any finish().
- * Returns: the item, into which the caller copies the event's address and the state that it will print.
+ * Returns: (transfer none): the item, not zeroed and valid until the next call. Copy into it the event's
+ * address and the state that is to be printed.
  */
 void *lttv_jobs_add(LttvJobs *jobs, const LttEvent *event);
 
@@ -182,12 +196,8 @@ void lttv_abort(LttvContext *context, GError *error);
 /** Prints one line on standard error, escaped, unless -q is given. */
 void lttv_warn(const LttvContext *context, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/** Returns: (transfer none) (nullable): the one of @names, which end in NULL, that @word is most likely meant
- * for. */
+/** Returns: (transfer none) (nullable): the one of @names, which end in NULL, that is most like @word. */
 const char *lttv_nearest(const char *word, const char *const *names);
-
-/** The whole program. Returns its exit status. */
-int lttv_main(int argc, char **argv);
 
 #pragma GCC visibility pop
 G_END_DECLS

@@ -9,7 +9,7 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
 
-/** Only the library makes one. */
+/** Only the library makes one, and it is larger than this: never copy it. */
 typedef struct {
 	char *at, *end; // the free part of the buffer
 } LttvOutput;
@@ -29,13 +29,22 @@ typedef enum {
 /** Writes at @at, which must have room for LTTV_ESCAPE_GROWTH * @length bytes. Returns the end. */
 char *lttv_put_escaped(char *at, const char *text, size_t length, LttvEscape escape);
 
-/** Writes the fewest digits that read back as @value, or as a float if @is_single, in any locale. */
+/**
+ * lttv_put_double:
+ * Writes the fewest digits that read back as @value, or as a float if @is_single, in any locale. @at must
+ * have %LTTV_NUMBER_ROOM.
+ * Returns: the end.
+ */
 char *lttv_put_double(char *at, double value, bool is_single);
 
-/** Use lttv_output_reserve(). */
+/* Private: use lttv_output_reserve(). */
 void lttv_output_make_room(LttvOutput *out, size_t size);
 
-/** Returns room for @size bytes, for the lttv_put_ functions. Set out->at to the end of what was written. */
+/**
+ * lttv_output_reserve:
+ * Makes room for @size bytes, for the lttv_put_ functions. Set out->at to the end of what was written.
+ * Returns: (transfer none): the room, valid until the next call on @out.
+ */
 static inline char *lttv_output_reserve(LttvOutput *out, size_t size)
 {
 	if (G_UNLIKELY(size > (size_t)(out->end - out->at)))

@@ -3,6 +3,7 @@
 
 #include <lttv/many.h>
 #include <lttv/outputs.h>
+#include <lttv/program.h>
 #include <lttv/render.h>
 #include <lttv/saved.h>
 #include <signal.h>

@@ -1,7 +1,8 @@
 /* What the module `state` offers to the modules that need it: who ran where, in which mode, in any format.
  *
  * Only that module makes these structures, and they may gain members at the end: never take their size.
- * Names live until the run ends, and equal names are the same pointer. */
+ * Names live until the run ends, and equal names are the same pointer. Times are ns on the trace's clock.
+ * Call these functions from callbacks only, not from jobs. There will be no more modes or statuses. */
 #ifndef LTTV_STATE_H
 #define LTTV_STATE_H
 
@@ -62,16 +63,14 @@ struct LttvThread {
 	int32_t cpu;	   // where it last ran, or LTT_UNKNOWN
 	const char *name;  // or NULL
 	const char *brand; // what an LTT program calls it, or NULL
-	int64_t start;	   // the time of its fork, or of the event that showed its tid to be used again; else
-			   // LTT_NO_TIME
+	int64_t start;	   // of its fork, or when its tid was seen to be used again; else LTT_NO_TIME
 	int64_t creation_time, insertion_time; // as the original LTTV has them
 	uint64_t function;		       // the innermost traced user function, or 0
 	const LttvSubmode *submode;
 	LttvMode mode;
 	LttvStatus status;
 	bool is_kernel;
-	bool is_assumed; // the idle thread of a CPU that has had no switch: it stands in for whoever runs
-			 // there
+	bool is_assumed; // an idle thread that stands in for whoever runs before its CPU's first switch
 };
 
 typedef enum {
@@ -80,14 +79,16 @@ typedef enum {
 	LTTV_FACT_FORK,	  // @other makes @thread
 	LTTV_FACT_EXEC,
 	LTTV_FACT_EXIT,
-	LTTV_FACT_FORGET,  // the last word of @thread. Comes for every thread, whatever the filter, with no
-			   // event
+	LTTV_FACT_FORGET,  // the last word of each @thread, whatever the filter; it has no event
 	LTTV_FACT_COUNTER, // a program gives one of its counters a value
 	LTTV_N_FACTS,
 } LttvFactKind;
 
-/** A region or a counter of a program, from an atrace marker or a track event. Its texts are never NULL, and
- * unlike other names they are valid only during the callback: a trace may have any number of them. */
+/**
+ * LttvMark:
+ * A region or a counter of a program, from an atrace marker or a track event. Its texts are never NULL, and
+ * unlike other names they are valid only during the callback: a trace may have any number of them.
+ */
 typedef struct {
 	const char *name, *category;
 	int32_t tid, pid; // whose it is, or LTT_UNKNOWN
@@ -108,13 +109,10 @@ typedef struct {
 } LttvFact;
 
 typedef enum {
-	LTTV_INTERVAL_RUN, // on a CPU: from a switch to the next one there. The runs of a CPU cover the whole
-			   // trace
-	LTTV_INTERVAL_SLICE, // the part of a run that is spent in one submode and function
-	LTTV_INTERVAL_CALL, // from the entry to the exit of a system call, trap, IRQ or soft IRQ, on a CPU or
-			    // not
-	LTTV_INTERVAL_WAIT, // for a CPU: from a wake-up or a preemption to the switch, on the CPU that it
-			    // then gets
+	LTTV_INTERVAL_RUN,    // from a switch to the next on that CPU. Its runs cover the whole trace
+	LTTV_INTERVAL_SLICE,  // the part of a run that is spent in one submode and function
+	LTTV_INTERVAL_CALL,   // a system call, trap, IRQ or soft IRQ from entry to exit, asleep or not
+	LTTV_INTERVAL_WAIT,   // from a wake-up or a preemption to the switch, on the CPU that it gets
 	LTTV_INTERVAL_SLEEP,  // from a switch to the wake-up, or to the next run where no wake-up is traced
 	LTTV_INTERVAL_REGION, // what a program marked: a "slice" to Perfetto. Its CPU may be LTT_UNKNOWN
 	LTTV_N_INTERVALS,
@@ -205,8 +203,12 @@ struct LttvState {
 	size_t (*callchain)(LttvState *, const LttvSample *, const LttvFrame **);
 };
 
-/** Call it in the start() of a module that needs "state". If no module does, no state is kept and a run may
- * seek. */
+/**
+ * lttv_state_get:
+ * Call it in the start() of a module that needs "state". If no module does, no state is kept and a run may
+ * seek to its window.
+ * Returns: (transfer none): the model, which lives until the caller's clear().
+ */
 static inline LttvState *lttv_state_get(const LttvContext *context)
 {
 	LttvState *state = (LttvState *)lttv_find_module(context, "state");
@@ -214,8 +216,7 @@ static inline LttvState *lttv_state_get(const LttvContext *context)
 	return state;
 }
 
-/** Returns: (transfer none): the thread that the current @event names in its header, else the one on its CPU.
- */
+/** Returns: (transfer none): the thread in the header of the current @event, else the one on its CPU. */
 static inline const LttvThread *lttv_state_thread(LttvState *state, const LttEvent *event)
 {
 	return state->thread(state, event);
@@ -227,13 +228,14 @@ static inline int32_t lttv_event_tid(const LttEvent *event, const LttvThread *th
 	return event->tid == LTT_UNKNOWN && !thread->is_assumed ? thread->tid : event->tid;
 }
 
+/** Likewise its process. */
 static inline int32_t lttv_event_pid(const LttEvent *event, const LttvThread *thread)
 {
 	return event->pid == LTT_UNKNOWN && lttv_event_tid(event, thread) != LTT_UNKNOWN ? thread->pid
 											 : event->pid;
 }
 
-/** Returns: (nullable): the name of that thread. */
+/** Returns: (transfer none) (nullable): the name of that thread. */
 static inline const char *lttv_event_comm(const LttEvent *event, const LttvThread *thread)
 {
 	return lttv_event_tid(event, thread) != LTT_UNKNOWN ? thread->name : NULL;
@@ -263,21 +265,20 @@ static inline const LttvSample *lttv_state_sample(LttvState *state, const LttEve
 	return state->sample(state, event);
 }
 
-/** Gives the frame of @sample and then those of its callers, valid until the next call. Returns: their
- * number. */
+/** Gives @sample's frame and then its callers', valid until the next call. Returns: their number. */
 static inline size_t lttv_state_callchain(LttvState *state, const LttvSample *sample,
 					  const LttvFrame **frames)
 {
 	return state->callchain(state, sample, frames);
 }
 
-/** In start(): gives every thread @size zeroed bytes of the caller's. Returns their place, for
- * lttv_thread_data(). */
+/** In start(): gives every thread @size zeroed bytes for the caller. Returns: their place. */
 static inline size_t lttv_state_reserve(LttvState *state, size_t size)
 {
 	return state->reserve(state, size);
 }
 
+/** Returns: (transfer none): the bytes reserved at @place, which live as long as @thread. */
 static inline void *lttv_thread_data(const LttvThread *thread, size_t place)
 {
 	return (char *)thread + place;
@@ -289,8 +290,7 @@ static inline void lttv_state_on_fact(LttvState *state, LttvFactKind kind, LttvF
 	state->on_fact(state, kind, func, data);
 }
 
-/** In start(): subscribes to the intervals whose opening event passes the filter. The last come before
- * finish(). */
+/** In start(): subscribes to intervals whose opening event passes the filter. All come before finish(). */
 static inline void lttv_state_on_interval(LttvState *state, LttvIntervalKind kind, LttvIntervalFunc func,
 					  void *data)
 {

@@ -13,7 +13,7 @@ struct LttvSymbolizer {
 	const char *(*name)(LttvSymbolizer *, const LttvSample *, const LttvFrame *);
 };
 
-/** Call it in the start() of a module that needs "symbols". */
+/** For the start() of a module that needs "symbols". Returns: (transfer none): valid until its clear(). */
 static inline LttvSymbolizer *lttv_symbolizer_get(const LttvContext *context)
 {
 	return (LttvSymbolizer *)lttv_find_module(context, "symbols");
@@ -22,8 +22,7 @@ static inline LttvSymbolizer *lttv_symbolizer_get(const LttvContext *context)
 /**
  * lttv_symbolizer_name:
  * Finds the function that @frame of @sample lies in. A file is read when it is first needed.
- * Returns: (transfer none) (nullable): its name, which lives until the run ends. Equal names are the same
- * pointer.
+ * Returns: (transfer none) (nullable): its name, valid until the run ends. Equal names are one pointer.
  */
 static inline const char *lttv_symbolizer_name(LttvSymbolizer *symbolizer, const LttvSample *sample,
 					       const LttvFrame *frame)

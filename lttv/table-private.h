@@ -68,4 +68,10 @@ static inline const LttvRow *lttv_table_row(const LttvTable *table, size_t index
 /** In RFC 4180. No text is a formula. */
 void lttv_table_write_csv(LttvTable *table, LttvOutput *out);
 
+/** Writes the first @max_rows rows as a list of objects, escaped for JSON or for a script. */
+void lttv_table_write_json(LttvTable *table, size_t max_rows, LttvOutput *out, LttvEscape escape);
+
+/** Writes the table as --format text does, escaped for a terminal or for markup. */
+void lttv_table_write_text(LttvTable *table, size_t max_rows, LttvOutput *out, LttvEscape escape);
+
 #endif

@@ -57,6 +57,7 @@ typedef enum {
 	LTTV_SHOW_DRAWN, // a histogram: that of all rows together is drawn below the table
 } LttvShow;
 
+/** Modules make arrays of it, so it keeps its size. Only the name is needed. */
 typedef struct {
 	const char *name;
 	LttvRole role;
@@ -68,19 +69,19 @@ typedef struct {
 	const char *whole;   // of a share: the column whose sum is 100%, if that is not `of`
 } LttvColumn;
 
-/** Make it with LTTV_TABLE(). Only the name and the columns are needed. */
+/** Make it with LTTV_TABLE(). Only the name and the columns are needed; it may gain members at the end. */
 typedef struct {
 	uint32_t size;
 	const char *name;
 	const LttvColumn *columns; // LTTV_COLUMNS(), or any array that ends in one without a name
 	const char *title;	   // in text: what the table shows
-	const char *
-		sort; // "event,-count": a - is for descending; ties go by the keys. NULL: the order of adding
-	const char *
-		section; // the first column of `sort`, if text is to show the top rows for each of its values
-	uint32_t keep;	 // only so many rows, the first in that order, are kept; 0 for all
-	bool is_whole;	 // text shows every row unless --top is given
-	bool is_detail;	 // text shows the table only if --table names it
+	/** As "event,-count": a - is for descending, and ties go by the keys. NULL: the order of adding. */
+	const char *sort;
+	/** The first column of `sort`, if text is to show the top rows for each of its values. */
+	const char *section;
+	uint32_t keep;	// only so many rows, the first in that order, are kept; 0 for all
+	bool is_whole;	// text shows every row unless --top is given
+	bool is_detail; // text shows the table only if --table names it
 } LttvTableSpec;
 
 typedef enum {
@@ -92,7 +93,7 @@ typedef enum {
 	LTTV_CELL_HISTOGRAM,
 } LttvCellKind;
 
-/** The cells of a column may be of different kinds. */
+/** It borrows its text or histogram, and keeps its size. The cells of a column may be of different kinds. */
 typedef struct {
 	LttvCellKind kind;
 	uint32_t length; // of the text, which may hold any bytes
@@ -164,7 +165,8 @@ static inline LttvCell lttv_histogram(const LttvHistogram *histogram)
  * lttv_table_new:
  * Copies @spec. Make all of a module's tables in start(), so that a wrong --table is refused before the
  * reading, or all in finish(). They are printed in that order, unless the module is loaded only because
- * another needs it. Returns: (transfer none): the table, which lives as long as the context.
+ * another needs it. A @spec that contradicts itself is a bug, and aborts the program.
+ * Returns: (transfer none): the table, which lives as long as the context.
  */
 LttvTable *lttv_table_new(LttvContext *context, const LttvTableSpec *spec);
 
@@ -172,15 +174,21 @@ LttvTable *lttv_table_new(LttvContext *context, const LttvTableSpec *spec);
 	lttv_table_add(table, (const LttvCell[]){ __VA_ARGS__ }, \
 		       sizeof((const LttvCell[]){ __VA_ARGS__ }) / sizeof(LttvCell))
 
-/** Copies @cells: one for each column that is not derived. It hashes the keys, so it is not for each event.
+/**
+ * lttv_table_add:
+ * Copies @cells, with their texts and histograms. There must be one for each column that is not derived. It
+ * hashes the keys, so it is not for each event.
  */
 void lttv_table_add(LttvTable *table, const LttvCell *cells, size_t n_cells);
 
 /** Adds a line that text prints below the table, escaped. Equal lines are printed once. */
 void lttv_table_note(LttvTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/** Returns: (transfer none) (nullable): table @index of @module, or NULL past the last. It is for the
- * finish() of a module that needs that one. */
+/**
+ * lttv_module_table:
+ * For the finish() of a module that needs @module.
+ * Returns: (transfer none) (nullable): its table @index, or NULL past the last.
+ */
 LttvTable *lttv_module_table(const LttvContext *context, const char *module, size_t index);
 
 /** Returns: (transfer none): what the table was made from. */
@@ -189,16 +197,12 @@ const LttvTableSpec *lttv_table_spec(const LttvTable *table);
 /** Sorts the rows and computes what is derived. Returns their number. */
 size_t lttv_table_finish(LttvTable *table);
 
-/** After lttv_table_finish(). @column counts derived ones too. A text ends in a NUL; a histogram reads as
- * null. */
-LttvCell lttv_table_cell(const LttvTable *table, size_t row, size_t column);
-
-/** Writes the first @max_rows rows as a list of objects. @escape is %LTTV_ESCAPE_JSON or %LTTV_ESCAPE_SCRIPT.
+/**
+ * lttv_table_cell:
+ * Use it after lttv_table_finish(). @column counts derived ones too.
+ * Returns: the cell; null for a histogram. A text ends in a NUL, and is valid until a row is added.
  */
-void lttv_table_write_json(LttvTable *table, size_t max_rows, LttvOutput *out, LttvEscape escape);
-
-/** Writes the table as --format text does. @escape is %LTTV_ESCAPE_TERMINAL or %LTTV_ESCAPE_MARKUP. */
-void lttv_table_write_text(LttvTable *table, size_t max_rows, LttvOutput *out, LttvEscape escape);
+LttvCell lttv_table_cell(const LttvTable *table, size_t row, size_t column);
 
 #pragma GCC visibility pop
 G_END_DECLS
