@@ -55,8 +55,13 @@ static bool load_modules(LttvLoader *loader, const LttvArguments *given, GError 
 {
 	for (const char *const *folder = given->folders; folder && *folder; folder++)
 		lttv_loader_add_folder(loader, *folder);
-	if (!lttv_loader_load(loader, "textFilter", NULL) && !lttv_loader_load(loader, "state", error))
+	if (!lttv_loader_load(loader, "textFilter", error)) {
+		// Not a wrong name: the user did not ask for it.
+		if (error)
+			(*error)->code = LTTV_ERROR_FAILED;
+		g_prefix_error(error, "every run needs textFilter: ");
 		return false;
+	}
 	guint n_implied = loader->modules->len;
 	for (const char *const *name = given->modules; name && *name; name++) {
 		if (g_strv_contains(built_in, *name))
@@ -74,26 +79,43 @@ static bool load_modules(LttvLoader *loader, const LttvArguments *given, GError 
 	return info;
 }
 
-/* The options of modules may come before the -m that loads them, so a first pass looks for modules alone. */
-static bool find_modules(LttvLoader *loader, int argc, char **argv, GError **error)
+static bool declare_options(LttvOptions *options, const LttvLoader *loader, GError **error)
+{
+	for (guint i = 0; i < loader->modules->len; i++) {
+		const LttvLoaded *module = loader->modules->pdata[i];
+		if (!lttv_options_declare(options, module->descriptor.options, error))
+			return false;
+	}
+	// Ours come last, so that no module takes their letters.
+	return lttv_options_declare(options, lttv_own_options, error);
+}
+
+/* Loads the modules that the command names, as it reads with the options of those in @known. */
+static bool scan_for_modules(LttvLoader *loader, const LttvLoader *known, int argc, char **argv,
+			     GError **error)
 {
 	g_autoptr(LttvOptions) options = lttv_options_new();
+	options->skips_unknown_letters = known->modules->len > 0;
 	LttvArguments given = { 0 };
-	return lttv_options_declare(options, lttv_own_options, error) &&
+	return declare_options(options, known, error) &&
 	       lttv_options_parse(options, argc, argv, "trace", error) &&
 	       lttv_options_apply(options, lttv_own_options, &given, error) &&
 	       load_modules(loader, &given, error);
 }
 
+/* The options of a module may come before its -m, and only they tell whether -lm is two options or one with
+ * the argument "m". So a first scan finds the modules that are plainly named, and a second, which knows their
+ * options, finds all. */
+static bool find_modules(LttvLoader *loader, int argc, char **argv, GError **error)
+{
+	g_autoptr(LttvLoader) plain = lttv_loader_new();
+	scan_for_modules(plain, plain, argc, argv, NULL); // a real mistake is met again
+	return scan_for_modules(loader, plain, argc, argv, error);
+}
+
 static bool read_options(LttvCommand *command, int argc, char **argv, GError **error)
 {
-	const GPtrArray *modules = command->loader->modules;
-	for (guint i = 0; i < modules->len; i++)
-		if (!lttv_options_declare(command->options,
-					  ((LttvLoaded *)modules->pdata[i])->descriptor.options, error))
-			return false;
-	// Ours come last, so that no module takes their letters.
-	if (!lttv_options_declare(command->options, lttv_own_options, error) ||
+	if (!declare_options(command->options, command->loader, error) ||
 	    !lttv_options_parse(command->options, argc, argv, "trace", error))
 		return false;
 	if (command->options->unknown->len > 0)

@@ -13,7 +13,7 @@ static void setting_clear(void *setting)
 
 LttvOptions *lttv_options_new(void)
 {
-	LttvOptions *options = g_new(LttvOptions, 1);
+	LttvOptions *options = g_new0(LttvOptions, 1);
 	options->settings = g_array_new(false, false, sizeof(LttvSetting));
 	g_array_set_clear_func(options->settings, setting_clear);
 	options->unknown = g_ptr_array_new_with_free_func(g_free);
@@ -65,7 +65,9 @@ bool lttv_options_declare(LttvOptions *options, const LttvOption *declared, GErr
 
 bool lttv_options_parse(LttvOptions *options, int argc, char **argv, const char *operand_name, GError **error)
 {
-	g_autofree struct poptOption *table = g_new0(struct poptOption, options->settings->len + 1);
+	const char *skipped = options->skips_unknown_letters ? G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS : "";
+	g_autofree struct poptOption *table =
+		g_new0(struct poptOption, options->settings->len + strlen(skipped) + 1);
 	for (guint i = 0; i < options->settings->len; i++) {
 		const LttvSetting *setting = setting_at(options, i);
 		unsigned argument =
@@ -73,6 +75,8 @@ bool lttv_options_parse(LttvOptions *options, int argc, char **argv, const char 
 		table[i] = (struct poptOption){ setting->option->name, setting->letter, argument,
 						.val = (int)i + 1 };
 	}
+	for (size_t i = 0; skipped[i]; i++) // popt takes the first entry that has a letter
+		table[options->settings->len + i].shortName = skipped[i];
 	g_auto(poptContext) parser =
 		poptGetContext(NULL, argc, (const char **)argv, table, POPT_CONTEXT_ARG_OPTS);
 	for (int code; (code = poptGetNextOpt(parser)) != -1;) {

@@ -13,14 +13,14 @@ typedef struct {
 
 typedef struct {
 	GArray *settings;
-	GPtrArray *unknown; // the options that nobody declared, as typed
+	GPtrArray *unknown;	    // the options that nobody declared, as typed
+	bool skips_unknown_letters; // as if they were flags, so that the rest of their word is read
 } LttvOptions;
 
 LttvOptions *lttv_options_new(void);
 void lttv_options_free(LttvOptions *options);
 
-/** A letter goes to the option that is declared last. Fails if a known name has an argument here but not
- * there. */
+/** A letter goes to the option declared last. Fails if a name is a flag in one place and not in another. */
 bool lttv_options_declare(LttvOptions *options, const LttvOption *declared, GError **error);
 
 /** Unknown options are only noted. Operands are added to the values of @operand_name, in their order. */

@@ -1,5 +1,4 @@
-/* Modules are found, loaded and ordered; a bad one is refused by name. Those in modules/ serve as examples.
- */
+/* Modules are found, loaded and ordered; a bad one is refused by name. Those in modules/ are the cases. */
 #include "config.h"
 
 #include <tests/support/cli.h>
@@ -41,6 +40,11 @@ static const struct {
 	{ "mv mine/libcounter.so other; lttv -L mine -L other -m follower -t t", FOLLOWED(0) },
 	// What looks like an option is the value of another.
 	{ "lttv -L mine -m counter --count=-mhen -t t", COUNTED(0) },
+	{ "lttv -L mine -m counter --count -mhen -t t", COUNTED(0) },
+	{ "lttv -L mine -m counter --count app.tick -eevent.time!=1ms t", COUNTED(3) },
+	// A module's letter shares a word with the -m that loads it, or with an -L.
+	{ "lttv -lm textDump t | grep -c app.tick", "3\n" },
+	{ "lttv -rlL mine -m counter -o textDump=/dev/null -lmtextDump t", COUNTED(0) },
 };
 
 START_TEST(test_module_runs)
@@ -59,6 +63,9 @@ static const Refusal refusals[] = {
 	{ "lttv -L mine -m conter -t t", 2, "conter.*counter" },
 	{ "lttv -L mine -m textDump --count app.tick -t t", 2, "--count" },
 	{ "lttv -L mine -m counter --count-from ten -t t", 2, "--count-from" },
+	{ "lttv -zm textDump t", 2, "unknown option -z" },
+	{ "echo x >other/libtextFilter.so; lttv -L other -m textDump t", 1,
+	  "needs textFilter.*libtextFilter.so" },
 	{ "lttv -L mine -m hen -t t", 1, "hen.*egg.*hen" },
 	{ "lttv -L mine -m future -t t", 1, "future.*999" },
 	{ "lttv -L mine -m stranger -t t", 1, "libstranger.so" },
