@@ -2,7 +2,7 @@
  */
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE
-#include "ust-provider.h"
+#include "tests/bench/ust-provider.h"
 
 #include <pthread.h>
 #include <stdio.h>

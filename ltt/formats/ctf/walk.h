@@ -52,7 +52,7 @@ static inline uint64_t ctf_align(uint64_t at, uint64_t origin, uint32_t mask)
 /** Of a number of 1 to 64 bits. */
 static inline uint64_t ctf_mask(unsigned bits)
 {
-	return UINT64_MAX >> (64 - bits);
+	return UINT64_MAX >> ((64 - bits) & 63);
 }
 
 /** The bits of a number of fixed size. */
@@ -72,7 +72,8 @@ static inline uint64_t ctf_load_bits(const uint8_t *data, uint64_t at, const Ctf
 
 static inline uint64_t ctf_extend_sign(uint64_t bits, unsigned size)
 {
-	return (uint64_t)((int64_t)(bits << (64 - size)) >> (64 - size));
+	unsigned spare = (64 - size) & 63;
+	return (uint64_t)((int64_t)(bits << spare) >> spare);
 }
 
 /** The value of a plain integer. */

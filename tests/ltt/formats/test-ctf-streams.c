@@ -55,7 +55,7 @@ static void write_packets(const char *root, const Packet *packets)
 	while (packets->file) {
 		g_autoptr(CtfWriter) writer = ctf_writer_new();
 		const char *file = packets->file;
-		for (; g_strcmp0(packets->file, file) == 0; packets++) {
+		for (; packets->file && g_str_equal(packets->file, file); packets++) {
 			ctf_begin_packet(writer, packets->head);
 			for (size_t i = 0; i < G_N_ELEMENTS(packets->times) && packets->times[i]; i++)
 				put_tick(writer, packets->times[i]);
