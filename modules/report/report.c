@@ -6,6 +6,8 @@
 
 typedef enum { BY_COMM, BY_PID, BY_TID, BY_CPU, BY_DSO, BY_SYMBOL, N_SORT_KEYS } SortKey;
 
+enum { RECENT_ROWS = 4096 };
+
 static const char *const key_names[] = { "comm", "pid", "tid", "cpu", "dso", "symbol", NULL };
 
 /** The samples of all types of one name. */
@@ -39,9 +41,9 @@ typedef struct {
 
 	LttvState *state;
 	LttvSymbolizer *symbolizer;
-	size_t last_row;    // the place of a Row * in each thread
 	GHashTable *totals; // by name
 	GHashTable *rows;
+	Row *recent[RECENT_ROWS]; // by their hash, which spares most samples the table
 	uint64_t n_samples;
 	LttvTable *summary, *table;
 } Report;
@@ -52,21 +54,23 @@ typedef struct {
 	Total *total;
 } Binding;
 
-static guint key_hash(const void *key)
+static inline guint key_hash(const void *data)
 {
-	uint64_t words[sizeof(Key) / sizeof(uint64_t)], hash = 0;
-	memcpy(words, key, sizeof words);
-	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-		hash = (hash + words[i]) * UINT64_C(0x9e3779b97f4a7c15);
-	return (guint)(hash >> 32);
+	const Key *key = data;
+	const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t names = (uintptr_t)key->total + 3 * (uintptr_t)key->comm + 5 * (uintptr_t)key->dso +
+			 7 * (uintptr_t)key->symbol;
+	uint64_t ids = (uint32_t)key->pid + ((uint64_t)(key->tid | key->nameless_tid) << 20) +
+		       ((uint64_t)key->cpu << 42);
+	return (guint)((names * odd + ids) * odd >> 32);
 }
 
-static gboolean key_equal(const void *a, const void *b)
+static inline gboolean key_equal(const void *a, const void *b)
 {
 	return memcmp(a, b, sizeof(Key)) == 0;
 }
 
-static Row *find_row(Report *report, const Key *key)
+static Row *find_or_add_row(Report *report, const Key *key)
 {
 	Row *row = g_hash_table_lookup(report->rows, key);
 	if (G_UNLIKELY(!row)) {
@@ -75,6 +79,14 @@ static Row *find_row(Report *report, const Key *key)
 		g_hash_table_add(report->rows, row);
 	}
 	return row;
+}
+
+static inline Row *find_row(Report *report, const Key *key)
+{
+	Row **recent = &report->recent[key_hash(key) % RECENT_ROWS];
+	if (G_UNLIKELY(!*recent || !key_equal(*recent, key)))
+		*recent = find_or_add_row(report, key);
+	return *recent;
 }
 
 static inline void set_place(const Report *report, const LttvSample *sample, const LttvFrame *frame, Key *key)
@@ -117,16 +129,14 @@ static void count_sample(void *data, const LttEvent *event)
 		    .nameless_tid = is_by[BY_COMM] && !comm ? event->tid : 0 };
 	set_place(report, sample, &sample->frame, &key);
 
-	Row **last = lttv_thread_data(sample->thread, report->last_row);
-	if (!*last || !key_equal(*last, &key))
-		*last = find_row(report, &key);
-	(*last)->samples++;
-	(*last)->period += sample->period;
+	Row *row = find_row(report, &key);
+	row->samples++;
+	row->period += sample->period;
 	binding->total->samples++;
 	binding->total->period += sample->period;
 	report->n_samples++;
 	if (report->has_children)
-		count_callers(report, sample, *last);
+		count_callers(report, sample, row);
 }
 
 static bool add_sort_key(Report *report, const char *name, GError **error)
@@ -186,7 +196,6 @@ static bool report_start(void *state, LttvContext *context, G_GNUC_UNUSED GError
 	Report *report = state;
 	report->state = lttv_state_get(context);
 	report->symbolizer = lttv_symbolizer_get(context);
-	report->last_row = lttv_state_reserve(report->state, sizeof(Row *));
 	report->totals = g_hash_table_new(g_str_hash, g_str_equal);
 	report->rows = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
 	report->summary = LTTV_TABLE(

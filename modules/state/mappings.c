@@ -76,21 +76,16 @@ static guint first_above(const Process *process, uint64_t address)
 	return low;
 }
 
-static bool holds(const Process *process, guint index, uint64_t address)
-{
-	return index < process->mappings->len && mapping_at(process, index)->start <= address &&
-	       address < mapping_at(process, index)->end;
-}
-
+/* The last search also answers for the gap below its mapping, as most of the kernel lies below its modules.
+ */
 const LttvMapping *process_find(Process *process, uint64_t address)
 {
-	if (!holds(process, process->last_found, address)) {
-		guint index = first_above(process, address);
-		if (!holds(process, index, address))
-			return NULL;
-		process->last_found = index;
-	}
-	return mapping_at(process, process->last_found);
+	guint index = process->last_found, length = process->mappings->len;
+	if (index > length || (index < length && mapping_at(process, index)->end <= address) ||
+	    (index > 0 && mapping_at(process, index - 1)->end > address))
+		index = process->last_found = first_above(process, address);
+	return index < length && mapping_at(process, index)->start <= address ? mapping_at(process, index)
+									      : NULL;
 }
 
 /* Cuts in two the mapping that lies across @address. Returns: the index of the first that starts there or

@@ -174,11 +174,13 @@ LttEvent *perf_add_sample(const Perf *perf, LttBatch *batch, const PerfRecord *r
 		      .mode = record->misc & PERF_MISC_MODE,
 		      .n_extras = (uint8_t)parts.n_extras };
 	size_t size = (size_t)parts.n_extras * WORD + sizeof head + parts.raw.left;
+#pragma GCC unroll 3
 	for (List list = 0; list < N_LISTS; list++) {
 		head.words[list] = (uint16_t)(parts.lists[list].left / WORD);
 		size += parts.lists[list].left;
 	}
 	uint8_t *at = ltt_batch_extend(batch, size);
+#pragma GCC unroll 3
 	for (List list = 0; list < N_LISTS; list++)
 		at = put(at, parts.lists[list].data, parts.lists[list].left);
 	for (unsigned i = 0; i < parts.n_extras; i++)
