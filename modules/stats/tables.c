@@ -86,6 +86,16 @@ static bool is_used(const Usage *usage)
 	return usage->events || usage->switches || usage->run_ns || usage->wait_ns;
 }
 
+static bool lacks_user_mode(const TraceCounts *counts)
+{
+	uint64_t user_ns = 0, unknown_ns = 0;
+	for (uint32_t cpu = 0; cpu < counts->n_cpus; cpu++) {
+		user_ns += counts->cpus[cpu].mode_ns[LTTV_MODE_USER];
+		unknown_ns += counts->cpus[cpu].mode_ns[LTTV_MODE_UNKNOWN];
+	}
+	return unknown_ns && !user_ns;
+}
+
 void tables_add_trace(Tables *tables, const LttTrace *trace, const TraceCounts *counts)
 {
 	bool has_times = counts->first <= counts->last;
@@ -97,6 +107,9 @@ void tables_add_trace(Tables *tables, const LttTrace *trace, const TraceCounts *
 	if (counts->events && !counts->has_switches)
 		lttv_table_note(tables->summary, "No scheduler events, so no CPU times. Record sched_switch "
 						 "for those; add system call and IRQ events for modes.");
+	if (counts->has_switches && lacks_user_mode(counts))
+		lttv_table_note(tables->modes,
+				"To tell user from kernel time, record system call events too.");
 	for (uint32_t cpu = 0; cpu < counts->n_cpus; cpu++) {
 		Usage usage = counts->has_switches ? counts->cpus[cpu]
 						   : (Usage){ .events = counts->cpus[cpu].events };
