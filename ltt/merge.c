@@ -86,6 +86,28 @@ static void note_times(Lane *lane)
 	}
 }
 
+static bool is_traced(const LttEvent *event)
+{
+	return event->time != LTT_NO_TIME && !event->type->is_side_band;
+}
+
+static void note_traced_span(const Lane *lane)
+{
+	const LttEvent *first = lane->next, *end = lane->end;
+	while (first != end && !is_traced(first))
+		first++;
+	while (first != end && !is_traced(end - 1))
+		end--;
+	if (first == end)
+		return;
+	LttTraceParts *trace = lane->source->stream.trace->parts;
+	if (trace->first_traced == LTT_NO_TIME || first->time < trace->first_traced)
+		trace->first_traced = first->time;
+	int64_t last = end == lane->end ? lane->latest : end[-1].time;
+	if (last > trace->last_traced)
+		trace->last_traced = last;
+}
+
 static void note_losses(const LttBatch *batch, LttSpan *span)
 {
 	for (guint i = 0; i < batch->notices->len; i++)
@@ -126,6 +148,7 @@ static LaneStatus refill(LttMerge *merge, Lane *lane, LttSpan *span)
 		if (lane->batch->n_events > 0)
 			lane->end += lane->batch->n_events;
 		note_times(lane);
+		note_traced_span(lane);
 		note_losses(lane->batch, span);
 		if (!lane->batch->is_last)
 			ltt_task_submit(merge->pool, &lane->read_ahead);

@@ -26,7 +26,7 @@ LttTrace *ltt_trace_new(LttTraceSet *set, const char *path)
 	parts->blocks = g_ptr_array_new_with_free_func(g_free);
 	parts->texts = g_string_chunk_new(TEXT_CHUNK);
 	parts->owned = g_array_new(false, false, sizeof(Owned));
-	parts->first_time = parts->last_time = LTT_NO_TIME;
+	parts->first_time = parts->last_time = parts->first_traced = parts->last_traced = LTT_NO_TIME;
 
 	char *resolved = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
 	trace->path = ltt_trace_intern(trace, path);
@@ -186,6 +186,12 @@ void ltt_trace_begin_after_side_band(LttTrace *trace)
 int64_t ltt_trace_first_time(const LttTrace *trace)
 {
 	return trace->parts->first_time;
+}
+
+void ltt_trace_traced_span(const LttTrace *trace, int64_t *first, int64_t *last)
+{
+	*first = trace->parts->first_traced;
+	*last = trace->parts->last_traced;
 }
 
 int64_t ltt_trace_last_time(const LttTrace *trace)

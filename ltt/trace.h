@@ -34,6 +34,7 @@ typedef struct LttTraceParts {
 	bool begins_after_side_band;
 	const LttCycleClock *cycle_clock; // or NULL
 	_Atomic int64_t first_time, last_time;
+	_Atomic int64_t first_traced, last_traced; // without the side band
 	atomic_uint n_fields, n_unannounced;
 
 	GMutex lock; // over the rest

@@ -30,9 +30,21 @@ static inline int64_t trace_begin(Trace *trace)
 	return trace->begin;
 }
 
+/* perf writes its side band before it turns the events on, and nothing tells what the CPUs did then. */
+static inline int64_t cpus_begin(Trace *trace)
+{
+	if (G_LIKELY(trace->cpus_begin != LTT_NO_TIME))
+		return trace->cpus_begin;
+	int64_t first, last;
+	ltt_trace_traced_span(trace->trace, &first, &last);
+	if (first == LTT_NO_TIME)
+		return trace_begin(trace);
+	return trace->cpus_begin = MAX(first, trace->state->window_begin);
+}
+
 void emit_interval(Trace *trace, LttvInterval *interval, Opening opening)
 {
-	int64_t begin = trace_begin(trace);
+	int64_t begin = interval->kind <= LTTV_INTERVAL_SLICE ? cpus_begin(trace) : trace_begin(trace);
 	interval->cut_at_begin = opening.time < begin;
 	if (G_UNLIKELY(interval->cut_at_begin && interval->end <= begin) || interval->end == LTT_NO_TIME)
 		return;
@@ -53,7 +65,7 @@ static bool is_surely_idle(const Cpu *cpu, const Thread *thread)
 
 void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut)
 {
-	int64_t begin = MAX(cpu->slice.time, trace_begin(trace));
+	int64_t begin = MAX(cpu->slice.time, cpus_begin(trace));
 	if (cpu->now <= begin)
 		return;
 	int64_t ns = cpu->now - begin;
@@ -132,10 +144,12 @@ void trace_end_intervals(Trace *trace)
 	int64_t end = MIN(ltt_trace_last_time(trace->trace), trace->state->window_end);
 	if (!trace->state->keeps_intervals || end <= trace_begin(trace))
 		return;
+	int64_t first_traced, last_traced;
+	ltt_trace_traced_span(trace->trace, &first_traced, &last_traced);
 	for (size_t i = 0; i < trace->n_cpus; i++) {
 		Cpu *cpu = trace->cpus[i];
 		if (is_accounted(cpu)) {
-			cpu->now = MAX(cpu->now, end);
+			cpu->now = MAX(cpu->slice.time, MIN(last_traced, end));
 			cpu_end_run(trace, cpu, NULL, NULL, NULL);
 		}
 	}

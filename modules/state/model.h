@@ -107,8 +107,9 @@ struct Trace {
 	State *state;
 	const LttTrace *trace;
 	const struct Dialect *dialect;
-	int64_t begin; // of what intervals may cover; LTT_NO_TIME until an event has had a time
-	Cpu **cpus;    // by number + 1; NULL where no event has been
+	int64_t begin;	    // of what intervals may cover; LTT_NO_TIME until an event has had a time
+	int64_t cpus_begin; // likewise, of runs and slices
+	Cpu **cpus;	    // by number + 1; NULL where no event has been
 	size_t n_cpus;
 	struct Mappings *mappings;
 	GHashTable *threads; // by tid

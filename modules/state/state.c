@@ -88,9 +88,11 @@ static void on_interval(LttvState *interface, LttvIntervalKind kind, bool is_fil
 static Trace *trace_new(State *state, const LttTrace *source)
 {
 	Trace *trace = g_new(Trace, 1);
-	*trace = (Trace){
-		.state = state, .trace = source, .dialect = dialect_find(source), .begin = LTT_NO_TIME
-	};
+	*trace = (Trace){ .state = state,
+			  .trace = source,
+			  .dialect = dialect_find(source),
+			  .begin = LTT_NO_TIME,
+			  .cpus_begin = LTT_NO_TIME };
 	trace->mappings = mappings_new();
 	trace->threads = g_hash_table_new(NULL, NULL);
 	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++) {
