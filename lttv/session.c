@@ -25,7 +25,9 @@ static void take_notice(void *data, const LttNotice *notice)
 		notice->trace->damaged -= notice->kind == LTT_NOTICE_DAMAGE;
 		return;
 	}
-	if (notice->kind == LTT_NOTICE_LOSS && is_outside_window(session, notice->time))
+	// A loss without a time lies where the reading is, so that one of two adjoining windows has it.
+	int64_t time = notice->time == LTT_NO_TIME ? ltt_trace_last_time(notice->trace) : notice->time;
+	if (notice->kind == LTT_NOTICE_LOSS && is_outside_window(session, time))
 		return;
 	session->is_damaged |= notice->kind == LTT_NOTICE_DAMAGE;
 	if (notice->kind == LTT_NOTICE_DAMAGE && session->command->given.strict)
