@@ -7,7 +7,7 @@ typedef struct {
 } Extent;
 
 typedef struct {
-	GArray *streams; // of Extent, by index
+	GArray *streams; // of Extent: two for each, the second for its side band
 	GArray *counts;	 // of uint64_t, by the id of a type
 	LttvTable *traces, *properties, *stream_table, *types, *contexts, *unused;
 } Info;
@@ -22,19 +22,20 @@ static inline void extend(Extent *extent, Extent more)
 		extent->first = more.first;
 }
 
-static inline Extent *extent_of(Info *info, const LttStream *stream)
+static inline Extent *extent_of(Info *info, const LttStream *stream, bool of_side_band)
 {
-	while (G_UNLIKELY(stream->index >= info->streams->len))
+	uint32_t index = 2 * stream->index + of_side_band;
+	while (G_UNLIKELY(index >= info->streams->len))
 		g_array_append_val(info->streams, no_extent);
-	return &g_array_index(info->streams, Extent, stream->index);
+	return &g_array_index(info->streams, Extent, index);
 }
 
 static void info_event(void *state, const LttEvent *event)
 {
 	Info *info = state;
 	g_array_index(info->counts, uint64_t, event->type->id)++;
-	if (!event->type->is_side_band)
-		extend(extent_of(info, ltt_event_stream(event)), (Extent){ 1, event->time, event->time });
+	extend(extent_of(info, ltt_event_stream(event), event->type->is_side_band),
+	       (Extent){ 1, event->time, event->time });
 }
 
 static void info_bind(void *state, LttvContext *context G_GNUC_UNUSED, const LttEventType *type)
@@ -137,7 +138,9 @@ static void add_trace(Info *info, const LttReader *reader, const LttTrace *trace
 	for (uint32_t i = 0; (stream = ltt_reader_stream(reader, i)); i++) {
 		if (stream->trace != trace)
 			continue;
-		Extent extent = *extent_of(info, stream);
+		Extent extent = *extent_of(info, stream, false), side_band = *extent_of(info, stream, true);
+		if (!extent.events) // a program's own slices and counters may be all that it has
+			extent = (Extent){ 0, side_band.first, side_band.last };
 		LTTV_ROW(info->stream_table, index, lttv_text(stream->name),
 			 EXTENT_CELLS(stream->size, extent));
 		extend(&whole, extent);

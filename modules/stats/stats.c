@@ -37,10 +37,19 @@ static inline uint64_t length_of(const LttvInterval *interval)
 	return (uint64_t)interval->end - (uint64_t)interval->begin;
 }
 
-static void count_side_band(void *data, const LttEvent *event G_GNUC_UNUSED)
+static inline void extend(Extent *extent, int64_t time)
+{
+	extent->events++;
+	extent->last = MAX(extent->last, time);
+	if (G_UNLIKELY(time < extent->first) && time != LTT_NO_TIME)
+		extent->first = time;
+}
+
+static void count_side_band(void *data, const LttEvent *event)
 {
 	TypeCounts *type = data;
 	type->count++;
+	extend(&type->trace->side_band, event->time);
 }
 
 static void count_event(void *data, const LttEvent *event)
@@ -48,9 +57,7 @@ static void count_event(void *data, const LttEvent *event)
 	TypeCounts *type = data;
 	TraceCounts *trace = type->trace;
 	type->count++;
-	trace->last = MAX(trace->last, event->time);
-	if (G_UNLIKELY(event->time < trace->first) && event->time != LTT_NO_TIME)
-		trace->first = event->time;
+	extend(&trace->traced, event->time);
 	if (event->cpu >= 0)
 		cpu_usage(trace, event->cpu)->events++;
 	thread_usage(type->stats, lttv_state_thread(type->stats->state, event))->events++;
@@ -123,12 +130,13 @@ static void start_traces(Stats *stats, LttvContext *context)
 	while (ltt_reader_trace(reader, stats->n_traces))
 		stats->n_traces++;
 	stats->traces = g_new(TraceCounts, stats->n_traces);
+	const Extent empty = { .first = INT64_MAX, .last = INT64_MIN };
 	int64_t begin, end;
 	lttv_window(context, &begin, &end);
 	for (uint32_t i = 0; i < stats->n_traces; i++) {
 		// Losses that a header tells have no time, and belong to the first window.
 		uint64_t lost = begin == INT64_MIN ? ltt_reader_trace(reader, i)->lost : 0;
-		stats->traces[i] = (TraceCounts){ .lost = lost, .first = INT64_MAX, .last = INT64_MIN };
+		stats->traces[i] = (TraceCounts){ .traced = empty, .side_band = empty, .lost = lost };
 	}
 }
 
@@ -165,7 +173,6 @@ static bool stats_finish(void *data, LttvContext *context, GError **error G_GNUC
 	Stats *stats = data;
 	for (unsigned i = 0; i < stats->types->len; i++) {
 		const TypeCounts *counts = stats->types->pdata[i];
-		counts->trace->events += counts->type->is_side_band ? 0 : counts->count;
 		if (counts->count)
 			LTTV_ROW(stats->tables.events, lttv_text(counts->type->name),
 				 lttv_uint(counts->count));

@@ -14,8 +14,13 @@ typedef struct {
 } Usage;
 
 typedef struct {
-	uint64_t events, lost;
+	uint64_t events;
 	int64_t first, last; // first > last until an event has a time
+} Extent;
+
+typedef struct {
+	Extent traced, side_band;
+	uint64_t lost;
 	Usage *cpus;
 	uint32_t n_cpus;
 	bool has_switches; // whatever the filter says

@@ -44,6 +44,7 @@ static void init_trace_tables(Tables *tables, LttvContext *context)
 {
 	tables->summary = LTTV_TABLE(context, "summary",
 				     LTTV_COLUMNS(TRACE, { "format" }, COUNT("events", ALWAYS),
+						  COUNT("other_records", IF_USED),
 						  { "first_ns", LTTV_COLUMN_MIN, LTTV_UNIT_TIME },
 						  { "last_ns", LTTV_COLUMN_MAX, LTTV_UNIT_TIME },
 						  { "span_ns", LTTV_COLUMN_DIFFERENCE, LTTV_UNIT_DURATION,
@@ -98,13 +99,15 @@ static bool lacks_user_mode(const TraceCounts *counts)
 
 void tables_add_trace(Tables *tables, const LttTrace *trace, const TraceCounts *counts)
 {
-	bool has_times = counts->first <= counts->last;
+	const Extent *span = counts->traced.events ? &counts->traced : &counts->side_band;
+	bool has_times = span->first <= span->last;
 	LTTV_ROW(tables->summary, lttv_uint(trace->index), lttv_text(trace->format),
-		 lttv_uint(counts->events), has_times ? lttv_int(counts->first) : lttv_null(),
-		 has_times ? lttv_int(counts->last) : lttv_null(), lttv_uint(counts->lost),
+		 lttv_uint(counts->traced.events), lttv_uint(counts->side_band.events),
+		 has_times ? lttv_int(span->first) : lttv_null(),
+		 has_times ? lttv_int(span->last) : lttv_null(), lttv_uint(counts->lost),
 		 lttv_uint(trace->damaged), lttv_text(ltt_trace_property(trace, "clock_unit")),
 		 lttv_text(trace->path));
-	if (counts->events && !counts->has_switches)
+	if (span->events && !counts->has_switches)
 		lttv_table_note(tables->summary, "No scheduler events, so no CPU times. Record sched_switch "
 						 "for those; add system call and IRQ events for modes.");
 	if (counts->has_switches && lacks_user_mode(counts))
