@@ -10,7 +10,7 @@
 #define HEAD "lttv-tables 1\n"
 #define TABLE(name, sort, keep) "table \"" name "\" null " sort " null " #keep " 0 0\n"
 #define COLUMN(name, role, unit) \
-	"column \"" name "\" \"" role "\" \"" unit "\" \"always\" null null ~0 null\n"
+	"column \"" name "\" \"" role "\" \"" unit "\" \"always\" null null ~0 null null\n"
 #define LIST HEAD TABLE("t", "null", 0) COLUMN("a", "label", "none")
 #define HISTOGRAM HEAD TABLE("t", "null", 0) COLUMN("a", "histogram", "none")
 
@@ -122,7 +122,7 @@ END_TEST
 
 #define KEYED(role) HEAD TABLE("t", "\"k\"", 0) COLUMN("k", "key", "none") COLUMN("a", role, "none")
 #define PERCENTILES(rank) \
-	HISTOGRAM "column \"p\" \"percentile\" \"none\" \"always\" \"a\" null ~" #rank " null\n"
+	HISTOGRAM "column \"p\" \"percentile\" \"none\" \"always\" \"a\" null ~" #rank " null null\n"
 
 static const struct {
 	const char *saved, *csv;
@@ -139,9 +139,10 @@ static const struct {
 	{ HEAD TABLE("t", "\"-a\"", 2)
 		  COLUMN("a", "label", "none") "row 1\nrow 8\nrow 2\nrow 3\nrow 4\nrow 5\nrow 9\nend",
 	  "a|9|8|" },
-	{ KEYED("sum") COLUMN("g", "label",
-			      "none") "column \"s\" \"share\" \"percent\" \"always\" \"a\" \"g\" ~0 null\n"
-				      "row 1 1 0\nrow 2 3 0\nrow 3 5 1\nend",
+	{ KEYED("sum")
+		  COLUMN("g", "label",
+			 "none") "column \"s\" \"share\" \"percent\" \"always\" \"a\" \"g\" ~0 null null\n"
+				 "row 1 1 0\nrow 2 3 0\nrow 3 5 1\nend",
 	  "k,a,g,s|1,1,0,25|2,3,0,75|3,5,1,100|" },
 	{ PERCENTILES(50) "row [1,9,1:1,9:1]\nrow [3,5,3:1,5:1]\nend", "p|3|" },
 	{ PERCENTILES(51) "row [1,9,1:1,9:1]\nrow [3,5,3:1,5:1]\nend", "p|5|" },
