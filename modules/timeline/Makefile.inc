@@ -29,5 +29,9 @@ modules/timeline/page.c: $(srcdir)/modules/timeline/embed $(timeline_page)
 CLEANFILES += modules/timeline/page.c
 EXTRA_DIST += modules/timeline/embed $(timeline_page)
 
-check_PROGRAMS += tests/timeline/test-timeline
+check_PROGRAMS += tests/timeline/test-lane tests/timeline/test-timeline
+# Flags of its own keep these objects apart from those of the module.
+tests_timeline_test_lane_CFLAGS = $(AM_CFLAGS)
+tests_timeline_test_lane_SOURCES = tests/timeline/test-lane.c modules/timeline/lane.c
+tests_timeline_test_lane_LDADD = tests/support/libsuite.la $(MODULE_LIBS) $(CHECK_LIBS)
 EXTRA_DIST += tests/timeline/browser.py tests/timeline/use-page.py
