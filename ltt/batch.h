@@ -8,6 +8,9 @@
 /** So many bytes past the end of a batch's bytes can be loaded, though they mean nothing. */
 #define LTT_BATCH_SLACK 32
 
+/** A batch has at most about one event for so many bytes of its budget. */
+#define LTT_BYTES_PER_EVENT 16
+
 typedef struct LttBatch LttBatch;
 typedef struct LttBatchPool LttBatchPool;
 
@@ -40,7 +43,7 @@ struct LttBatch {
 /** Whether it is time to hand the batch over. It is advice: a format may finish its page or packet. */
 static inline bool ltt_batch_is_full(const LttBatch *batch)
 {
-	return batch->n_events >= batch->budget / 16;
+	return batch->n_events >= batch->budget / LTT_BYTES_PER_EVENT;
 }
 
 void ltt_batch_grow_events(LttBatch *batch);
@@ -58,6 +61,16 @@ static inline LttEvent *ltt_batch_add(LttBatch *batch, const LttEventType *type,
 	LttEvent *event = &batch->events[batch->n_events++];
 	*event = (LttEvent){ time, type, position, cpu, LTT_UNKNOWN, LTT_UNKNOWN, size, data, batch };
 	return event;
+}
+
+/** For a tight loop: returns where up to @room more events go, at least one. The caller adds to n_events. */
+static inline LttEvent *ltt_batch_room(LttBatch *batch, size_t *room)
+{
+	if (batch->n_events == batch->max_events)
+		ltt_batch_grow_events(batch);
+	size_t wanted = ltt_batch_is_full(batch) ? 1 : batch->budget / LTT_BYTES_PER_EVENT - batch->n_events;
+	*room = MIN(wanted, batch->max_events - batch->n_events);
+	return &batch->events[batch->n_events];
 }
 
 /** Makes room for @capacity bytes in all. They may move; the events that point into them follow. */

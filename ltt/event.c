@@ -4,12 +4,10 @@
 #include <ltt/limits.h>
 #include <ltt/trace.h>
 
-enum { FIRST_VALUES = 64 };
-
 LttValues *ltt_values_new(void)
 {
 	LttValues *values = g_new(LttValues, 1);
-	*values = (LttValues){ g_new(LttValue, FIRST_VALUES), 0, FIRST_VALUES };
+	*values = (LttValues){ g_new(LttValue, LTT_FIRST_VALUES), 0, LTT_FIRST_VALUES };
 	return values;
 }
 
@@ -29,7 +27,8 @@ bool ltt_values_grow(LttValues *values)
 	return true;
 }
 
-const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values)
+static G_GNUC_NO_INLINE const LttValue *walk_scope(const LttEvent *event, const LttField *scope,
+						   LttValues *values)
 {
 	const LttDecoder *decoder = event->type->decoder;
 	values->at[0] = (LttValue){ .field = scope };
@@ -51,6 +50,21 @@ bool ltt_event_print(const LttEvent *event, GString *text)
 {
 	const LttDecoder *decoder = event->type->decoder;
 	return decoder && decoder->print && decoder->print(event, text);
+}
+
+const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values)
+{
+	if (scope->layout->members_end > event->size)
+		return walk_scope(event, scope, values);
+	LttValue *all = values->at;
+	uint32_t n = scope->n_members;
+	all[0] = (LttValue){ .field = scope, .length = n, .extent = n + 1 };
+	for (uint32_t i = 0; i < n; i++) {
+		const LttField *member = scope->members[i];
+		all[i + 1] = (LttValue){ .field = member, .extent = 1 };
+		ltt_value_load(&all[i + 1], event->data + member->layout->offset);
+	}
+	return all;
 }
 
 static LttValues *thread_values(void)

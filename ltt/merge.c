@@ -24,8 +24,14 @@ typedef struct {
 	bool has_reached_start;
 } Lane;
 
-/** A time in the high half and a lane in the low, so that one comparison orders events and breaks ties. */
-typedef LttUint128 Key;
+/** A time, counted from a base, above the bits of a lane: one comparison orders events and breaks ties. */
+typedef uint64_t Key;
+
+enum { LANE_BITS = 16 };
+G_STATIC_ASSERT(LTT_MAX_STREAMS <= 1 << LANE_BITS);
+
+/* All times from three days after the base on are this one. When such a key wins, the base moves. */
+static const Key FAR_OFF = UINT64_MAX << LANE_BITS;
 
 typedef struct {
 	LttSpan span;
@@ -45,7 +51,8 @@ struct LttMerge {
 	size_t n_started;
 	Lane **live; // in the order of the streams
 	size_t n_live;
-	Key *losers; // a tournament over the live lanes; [0] is the winner
+	Key *losers;  // a tournament over the live lanes; [0] is the winner
+	int64_t base; // of the keys
 	size_t span_weight;
 	bool has_met_damage;
 
@@ -160,18 +167,23 @@ static LaneStatus refill(LttMerge *merge, Lane *lane, LttSpan *span)
 	return LANE_READY;
 }
 
-static inline Key key_of(const LttEvent *event, size_t lane)
+/* A time that steps back to before the base is earlier than all that wait, and so is its key. */
+static inline Key key_of(const LttEvent *event, int64_t base, size_t lane)
 {
-	return (Key)((uint64_t)event->time ^ (UINT64_C(1) << 63)) << 64 | lane;
+	uint64_t since = (uint64_t)MAX(event->time, base) - (uint64_t)base;
+	return MIN(since, FAR_OFF >> LANE_BITS) << LANE_BITS | lane;
 }
 
-static const Key NO_EVENT = ~(Key)0;
+static inline size_t lane_of(Key key)
+{
+	return key & ~FAR_OFF;
+}
 
 /* Node n has the children 2n and 2n + 1; lane i is the leaf n_live + i. Returns the winner below @node. */
 static Key play(LttMerge *merge, size_t node)
 {
 	if (node >= merge->n_live)
-		return key_of(merge->live[node - merge->n_live]->next, node - merge->n_live);
+		return key_of(merge->live[node - merge->n_live]->next, merge->base, node - merge->n_live);
 	Key left = play(merge, 2 * node), right = play(merge, 2 * node + 1);
 	merge->losers[node] = MAX(left, right);
 	return MIN(left, right);
@@ -181,44 +193,61 @@ static Key play(LttMerge *merge, size_t node)
 static void build_tournament(LttMerge *merge)
 {
 	size_t n = 0;
-	for (size_t i = 0; i < merge->n_live; i++)
-		if (merge->live[i]->next != merge->live[i]->end)
-			merge->live[n++] = merge->live[i];
+	int64_t earliest = INT64_MAX;
+	for (size_t i = 0; i < merge->n_live; i++) {
+		Lane *lane = merge->live[i];
+		if (lane->next != lane->end) {
+			merge->live[n++] = lane;
+			earliest = MIN(earliest, lane->next->time);
+		}
+	}
 	merge->n_live = n;
-	merge->losers[0] = n > 0 ? play(merge, 1) : NO_EVENT;
+	merge->base = earliest - (earliest > INT64_MIN);
+	merge->losers[0] = n > 0 ? play(merge, 1) : FAR_OFF;
 }
 
 /* Has no branch on the keys: which stream comes next cannot be predicted. */
 static inline Key replay(Key *losers, size_t leaf, Key key)
 {
 	for (size_t node = leaf / 2; node > 0; node /= 2) {
-		Key other = losers[node];
-		uint64_t mask = -(uint64_t)(other < key);
-		Key exchange = (other ^ key) & ((Key)mask << 64 | mask);
-		losers[node] = other ^ exchange;
-		key ^= exchange;
+		Key other = losers[node], least = MIN(other, key);
+		losers[node] = other ^ key ^ least;
+		key = least;
 	}
 	return key;
 }
 
-/* Takes events until the span is full or the winner's batch is used up; that lane then stays the winner. */
+/* Takes events until the span is full, the base must move, or the winner's batch is used up. */
 static void take_events(LttMerge *merge, LttSpan *span)
 {
 	Key *losers = merge->losers, winner = losers[0];
 	Lane *const *live = merge->live;
 	const LttEvent **events = span->events;
 	size_t n = span->n_events, n_live = merge->n_live;
-	while (n < SPAN_EVENTS) {
-		size_t index = (size_t)winner;
+	int64_t base = merge->base;
+	while (n < SPAN_EVENTS && winner < FAR_OFF) {
+		size_t index = lane_of(winner);
 		Lane *lane = live[index];
-		events[n++] = lane->next++;
-		if (G_UNLIKELY(lane->next == lane->end))
+		const LttEvent *event = lane->next;
+		lane->next = event + 1;
+		events[n++] = event;
+		if (G_UNLIKELY(event + 1 == lane->end))
 			break;
-		__builtin_prefetch(lane->next + 4);
-		winner = replay(losers, n_live + index, key_of(lane->next, index));
+		__builtin_prefetch(event + 6);
+		winner = replay(losers, n_live + index, key_of(event + 1, base, index));
 	}
 	losers[0] = winner;
 	span->n_events = n;
+}
+
+static void take_all_of(Lane *lane, LttSpan *span)
+{
+	size_t n = MIN((size_t)(lane->end - lane->next), SPAN_EVENTS - span->n_events);
+	const LttEvent *first = lane->next, **events = span->events + span->n_events;
+	for (size_t i = 0; i < n; i++)
+		events[i] = first + i;
+	lane->next += n;
+	span->n_events += n;
 }
 
 static bool start_lanes(LttMerge *merge, LttSpan *span)
@@ -238,16 +267,21 @@ static void merge_span(LttMerge *merge, LttSpan *span)
 	if (!start_lanes(merge, span))
 		return;
 	while (merge->n_live > 0 && span->n_events < SPAN_EVENTS && merge->span_weight < SPAN_WEIGHT) {
-		size_t index = (size_t)merge->losers[0];
+		if (merge->losers[0] >= FAR_OFF)
+			build_tournament(merge);
+		size_t index = lane_of(merge->losers[0]);
 		Lane *lane = merge->live[index];
 		if (lane->next != lane->end) {
-			take_events(merge, span);
+			if (merge->n_live == 1)
+				take_all_of(lane, span);
+			else
+				take_events(merge, span);
 			continue;
 		}
 		LaneStatus status = refill(merge, lane, span);
 		if (status == LANE_READY)
-			merge->losers[0] =
-				replay(merge->losers, merge->n_live + index, key_of(lane->next, index));
+			merge->losers[0] = replay(merge->losers, merge->n_live + index,
+						  key_of(lane->next, merge->base, index));
 		else if (status == LANE_ENDED)
 			build_tournament(merge);
 	}

@@ -39,7 +39,11 @@ LttField *ltt_field_new(LttTrace *trace, const char *name, LttKind kind)
 		LttField field;
 		LttLayout layout;
 	} *both = ltt_trace_alloc(trace, sizeof *both);
-	both->layout = (LttLayout){ .align = 1, .end_align = 1, .size = LTT_VARIABLE, .end = LTT_VARIABLE };
+	both->layout = (LttLayout){ .align = 1,
+				    .end_align = 1,
+				    .size = LTT_VARIABLE,
+				    .end = LTT_VARIABLE,
+				    .members_end = LTT_VARIABLE };
 	both->field =
 		(LttField){ .name = ltt_trace_intern(trace, name), .kind = kind, .layout = &both->layout };
 	trace->parts->n_fields++;
@@ -173,6 +177,13 @@ static bool number_fields(LttEventType *type, const LttField *scope, LttField *f
 	return true;
 }
 
+static void find_members_end(const LttField *scope)
+{
+	scope->layout->members_end = scope->n_members < LTT_FIRST_VALUES ? 0 : LTT_VARIABLE;
+	for (uint32_t i = 0; i < scope->n_members; i++)
+		scope->layout->members_end = MAX(scope->layout->members_end, scope->members[i]->layout->end);
+}
+
 bool ltt_trace_add_type(LttTrace *trace, LttEventType *type, GError **error)
 {
 	LttTraceParts *parts = trace->parts;
@@ -180,6 +191,9 @@ bool ltt_trace_add_type(LttTrace *trace, LttEventType *type, GError **error)
 	    (type->context && !number_fields(type, type->context, type->context, 0)))
 		return ltt_fail(error, LTT_ERROR_LIMIT, "event %s: fields nest deeper than the limit of %d",
 				type->name, LTT_MAX_NESTING);
+	find_members_end(type->fields);
+	if (type->context)
+		find_members_end(type->context);
 	if (parts->n_fields > LTT_MAX_FIELDS)
 		return ltt_fail(error, LTT_ERROR_LIMIT, "more fields than the limit of %d", LTT_MAX_FIELDS);
 	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&parts->lock);

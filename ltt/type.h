@@ -29,7 +29,12 @@ typedef struct LttLayout {
 	uint32_t end;  // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
 	uint8_t spare; // 64 less the bits of a placed integer
 	const LttField *scope;
+	uint32_t members_end; // of a scope whose members are all placed, so that no decoder is needed; else
+			      // LTT_VARIABLE
 } LttLayout;
+
+/** The least capacity of an LttValues. */
+#define LTT_FIRST_VALUES 64
 
 struct LttValues {
 	LttValue *at;
@@ -120,6 +125,19 @@ static inline int64_t ltt_load_integer(const uint8_t *at, unsigned spare_bits, b
 	return is_signed ? (int64_t)bits >> spare_bits : (int64_t)(bits >> spare_bits);
 }
 
+/** Like strnlen(), for the short names that events are full of. Reads whole words, which a batch's slack
+ * allows. */
+static inline uint32_t ltt_text_length(const uint8_t *at, uint32_t size)
+{
+	for (uint32_t done = 0; done < size; done += 8) {
+		uint64_t word = ltt_load_u64(at + done, LTT_HOST_IS_BIG_ENDIAN);
+		uint64_t zeros = (word - 0x0101010101010101) & ~word & 0x8080808080808080;
+		if (zeros)
+			return MIN(done + (uint32_t)__builtin_ctzll(zeros) / 8, size);
+	}
+	return size;
+}
+
 /** Loads the number or the string of fixed size at @at into @value, whose field is set. */
 static inline void ltt_value_load(LttValue *value, const uint8_t *at)
 {
@@ -129,7 +147,7 @@ static inline void ltt_value_load(LttValue *value, const uint8_t *at)
 		value->i = ltt_load_integer(at, 64 - field->bits, field->is_signed, swap);
 	} else if (field->kind == LTT_KIND_STRING) {
 		value->text = (const char *)at;
-		value->length = (uint32_t)strnlen(value->text, field->length);
+		value->length = ltt_text_length(at, field->length);
 	} else if (field->bits == 64) {
 		value->u = ltt_load_u64(at, swap);
 	} else {

@@ -65,11 +65,11 @@ static const CtfEventLayout *compile_event(const CtfStreamLayout *stream, const 
 	CtfEventLayout *event = ltt_trace_alloc(compiler->trace, sizeof *event);
 	event->type = type;
 	event->stream = stream;
+	ctf_plan_event(event, &builder);
 	type->context = context->n_members > 0 ? context : NULL;
 	type->comm = find_thread_name(type->context);
 	type->decoder = &ctf_decoder;
 	type->layout = event;
-	ctf_plan_event(event, &builder);
 	compiler->n_types++;
 	return ltt_trace_add_type(compiler->trace, type, error) ? event : NULL;
 }

@@ -54,7 +54,6 @@ typedef struct {
 
 	uint32_t n_scopes;
 	CtfNode *scopes[2];
-	bool is_flat;	   // each of its fields is placed
 	bool stands_alone; // it can be decoded from the event's data, without what comes before
 	uint32_t lead;	   // then: the bytes from its start to the event's data
 	uint32_t rest;	   // and of its start's phase

@@ -179,14 +179,6 @@ static void place_fields(const CtfNode *parent, int32_t start)
 	}
 }
 
-static bool is_flat(const LttField *scope)
-{
-	for (uint32_t i = 0; i < scope->n_members; i++)
-		if (scope->members[i]->layout->end == LTT_VARIABLE)
-			return false;
-	return true;
-}
-
 static CtfNode *find_context(const CtfPlan *context, const char *name)
 {
 	for (uint32_t i = 0; i < context->n_scopes; i++)
@@ -247,8 +239,6 @@ void ctf_plan_event(CtfEventLayout *event, CtfBuilder *builder)
 	plan_scopes(&event->payload, builder, CTF_PAYLOAD, CTF_PAYLOAD, &phase);
 	if (payload && is_whole_bytes(at_data))
 		place_fields(payload, 0);
-	event->context.is_flat = event->type->context && is_flat(event->type->context);
-	event->payload.is_flat = is_flat(event->type->fields);
 	event->n_slots = builder->n_slots;
 	for (CtfScope scope = CTF_COMMON_CONTEXT; scope < CTF_N_SCOPES; scope++)
 		event->needs_header |= builder->earliest_source[scope] <= CTF_EVENT_HEADER;

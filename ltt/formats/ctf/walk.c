@@ -309,9 +309,10 @@ static bool replay(CtfWalk *walk, const LttEvent *event, const CtfPlan *plan)
 	return ok;
 }
 
-static G_GNUC_NO_INLINE bool decode_by_walk(const LttEvent *event, const CtfPlan *plan, LttValues *values)
+static bool decode(const LttEvent *event, const LttField *scope, LttValues *values)
 {
 	const CtfEventLayout *layout = event->type->layout;
+	const CtfPlan *plan = scope == event->type->fields ? &layout->payload : &layout->context;
 	CtfSlots slots;
 	CtfRoles roles;
 	CtfWalk walk = { .slots = slots, .roles = &roles, .notes = event->batch->context };
@@ -332,22 +333,6 @@ static G_GNUC_NO_INLINE bool decode_by_walk(const LttEvent *event, const CtfPlan
 		walk.at = ctf_align(walk.at, walk.origin, plan->scopes[i]->align_mask);
 		if (!walk_members(&walk, plan->scopes[i]))
 			return false;
-	}
-	return true;
-}
-
-static bool decode(const LttEvent *event, const LttField *scope, LttValues *values)
-{
-	const CtfEventLayout *layout = event->type->layout;
-	const CtfPlan *plan = scope == event->type->fields ? &layout->payload : &layout->context;
-	if (!plan->is_flat)
-		return decode_by_walk(event, plan, values);
-	for (LttField *const *field = scope->members, *const *end = field + scope->n_members; field != end;
-	     field++) {
-		LttValue *value = ltt_values_add(values, *field);
-		if (!value)
-			return false;
-		ltt_value_load(value, event->data + (*field)->layout->offset);
 	}
 	return true;
 }

@@ -244,7 +244,11 @@ static Ltt0Event build_event(Builder *builder, const char *facility, const Ltt0N
 	bool is_full_heartbeat = (is_compact || strcmp(facility, "core") == 0) &&
 				 strcmp(node->name, "time_heartbeat_full") == 0 &&
 				 begins_with_integer(payload) && payload->members[0]->bits == 64;
-	return (Ltt0Event){ type, payload, payload->layout->size, is_full_heartbeat, has_compact_data };
+	uint32_t size = payload->layout->size;
+	bool is_plain = size < UINT16_MAX && !is_full_heartbeat && !has_compact_data;
+	return (Ltt0Event){
+		type, payload, size, is_plain ? size : LTT_VARIABLE, is_full_heartbeat, has_compact_data
+	};
 }
 
 bool ltt0_facility_build(Ltt0Facility *facility, LttTrace *trace, const Ltt0Load *load, Ltt0ByteOrder order,

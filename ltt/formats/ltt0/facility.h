@@ -31,6 +31,7 @@ typedef struct {
 	LttEventType *type;
 	const LttField *payload; // the type's fields, less the one that a compact header holds
 	uint32_t size;		 // of the payload, or LTT_VARIABLE
+	uint32_t plain_size; // the same, if a header of that size needs no more thought; else LTT_VARIABLE
 	bool is_full_heartbeat;
 	bool has_compact_data;
 } Ltt0Event;

@@ -137,6 +137,13 @@ static inline LttStep add_event(Ltt0Tracefile *file, LttBatch *batch, const Ltt0
 
 /* Ordinary events. */
 
+/* Returns the clock at an event, given @count at the one before. */
+static inline uint64_t read_stamp(const uint8_t *stamp, size_t size, bool swap, uint64_t count)
+{
+	return size == sizeof(uint64_t) ? ltt_load_u64(stamp, swap)
+					: ltt_count_advance(count, ltt_load_u32(stamp, swap), UINT32_MAX);
+}
+
 /* Reads the first header from @at on, given the clock at the event before. Fails if the window lacks it. */
 static inline bool read_header(const Ltt0Tracefile *file, const LttBatch *batch, uint64_t at, uint64_t count,
 			       Header *header)
@@ -147,9 +154,7 @@ static inline bool read_header(const Ltt0Tracefile *file, const LttBatch *batch,
 		return false;
 	const uint8_t *stamp = ltt_batch_at(batch, header->start), *ids = stamp + file->stamp_size;
 	bool swap = file->order.swap;
-	header->count = file->stamp_size == sizeof(uint64_t)
-				? ltt_load_u64(stamp, swap)
-				: ltt_count_advance(count, ltt_load_u32(stamp, swap), UINT32_MAX);
+	header->count = read_stamp(stamp, file->stamp_size, swap, count);
 	header->facility = ids[0];
 	header->id = ids[1];
 	header->size = ltt_load_u16(ids + 2, swap);
@@ -222,7 +227,7 @@ static LttStep step_over(Ltt0Tracefile *file, LttBatch *batch, const Header *hea
 	return LTT_STEP_PAUSE;
 }
 
-/* Any event but one of a fixed size that is what it should be. */
+/* Takes any one event. */
 static G_GNUC_NO_INLINE LttStep step_with_care(Ltt0Tracefile *file, LttBatch *batch)
 {
 	const LttBlocks *blocks = &file->blocks;
@@ -245,17 +250,58 @@ static G_GNUC_NO_INLINE LttStep step_with_care(Ltt0Tracefile *file, LttBatch *ba
 	return add_event(file, batch, kind, header);
 }
 
+/* Takes the events that are of a fixed size and as they should be, which nearly all are, and stops at any
+ * other. What it needs is in variables, as the compiler would load it again after each store into the batch.
+ */
+G_ALWAYS_INLINE static inline void take_plain_events(Ltt0Tracefile *file, LttBatch *batch, size_t stamp_size,
+						     bool swap)
+{
+	LttBlocks *blocks = &file->blocks;
+	const Ltt0Facility *facilities = file->catalog->by_id;
+	const LttCycleClock clock = blocks->clock;
+	const uint8_t *bytes = batch->bytes;
+	const uint64_t offset = batch->offset, alignment = file->alignment, limit = blocks->limit;
+	const uint64_t header_size = ltt_align_up(stamp_size + IDS_AND_SIZE, alignment);
+	const int32_t cpu = blocks->cpu, tid = file->tid, pid = file->pid;
+	uint64_t at = blocks->at, count = blocks->count;
+	size_t room;
+	LttEvent *first = ltt_batch_room(batch, &room), *event = first;
+	for (; event != first + room; event++) {
+		uint64_t start = ltt_align_up(at, alignment), payload = start + header_size;
+		if (payload > limit)
+			break;
+		const uint8_t *stamp = bytes + (start - offset), *ids = stamp + stamp_size;
+		const Ltt0Facility *facility = &facilities[ids[0]];
+		uint32_t size = ltt_load_u16(ids + 2, swap);
+		if (ids[1] >= facility->n_events || facility->events[ids[1]].plain_size != size ||
+		    payload + size > limit)
+			break;
+		count = read_stamp(stamp, stamp_size, swap, count);
+		at = payload + size;
+		*event = (LttEvent){ ltt_cycle_clock_time(&clock, count),
+				     facility->events[ids[1]].type,
+				     start,
+				     cpu,
+				     tid,
+				     pid,
+				     size,
+				     stamp + header_size,
+				     batch };
+	}
+	batch->n_events += (uint32_t)(event - first);
+	blocks->at = at;
+	blocks->count = count;
+}
+
 static inline LttStep step_ordinary(LttBlocks *blocks, LttBatch *batch)
 {
 	Ltt0Tracefile *file = (Ltt0Tracefile *)blocks;
-	Header header;
-	if (!read_header(file, batch, blocks->at, blocks->count, &header))
-		return LTT_STEP_SHORT;
-	const Ltt0Event *kind = find_kind(file, &header);
-	if (G_UNLIKELY(!kind || kind->size != header.size || kind->has_compact_data ||
-		       header.end > blocks->limit))
-		return step_with_care(file, batch);
-	return add_event(file, batch, kind, header);
+	uint64_t before = blocks->at;
+	if (file->stamp_size == sizeof(uint32_t) && !file->order.swap) // the usual kind has a copy of its own
+		take_plain_events(file, batch, sizeof(uint32_t), false);
+	else
+		take_plain_events(file, batch, file->stamp_size, file->order.swap);
+	return blocks->at != before ? LTT_STEP_ON : step_with_care(file, batch);
 }
 
 static LttStep walk_ordinary(LttBlocks *blocks, LttBatch *batch)
