@@ -9,6 +9,7 @@ lttv_liblttv_la_SOURCES = \
 	lttv/command.c lttv/command.h \
 	lttv/context.c \
 	lttv/damage.c lttv/damage.h \
+	lttv/digits.c \
 	lttv/dispatch.c \
 	lttv/escape.c \
 	lttv/help.c lttv/help.h \
@@ -47,3 +48,5 @@ EXTRA_DIST += tests/cli/saved-1.txt
 
 check_PROGRAMS += tests/lttv/test-floats
 tests_lttv_test_floats_LDADD = tests/support/libsuite.la lttv/liblttv.la $(CHECK_LIBS) $(GLIB_LIBS)
+check_PROGRAMS += tests/lttv/test-digits
+tests_lttv_test_digits_LDADD = tests/support/libsuite.la lttv/liblttv.la $(CHECK_LIBS) $(GLIB_LIBS) -lm

@@ -1,12 +1,12 @@
-/* Numbers as text, without printf. Each function writes at @at and returns the end of what it wrote.
- *
- * Eight digits are made at once in one register, as a loop over them would mispredict at every number. */
+/* Numbers as text, without printf. Each function writes at @at and returns the end of what it wrote. */
 #ifndef LTTV_DIGITS_H
 #define LTTV_DIGITS_H
 
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
+
+G_BEGIN_DECLS
 
 /** The room that writing any number needs. It may scribble past the number's end. */
 #define LTTV_NUMBER_ROOM 32
@@ -24,47 +24,53 @@ static inline char *lttv_put_eight_(char *at, uint64_t text, unsigned skip)
 	return at + 8 - skip;
 }
 
-/* Private: the eight decimal digits of @value, one in each byte. */
-static inline uint64_t lttv_decimal_digits_(uint32_t value)
+/* Private: the three digits of each number, and in the fourth byte how many bits of leading zeros they have.
+ */
+extern __attribute__((visibility("default"))) const uint8_t lttv_triples_[1000][4];
+
+static inline char *lttv_put_triple_(char *at, uint32_t value)
 {
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	uint64_t twos = (fours - 100 * hundreds) << 16 | hundreds;
-	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-	return (twos - 10 * tens) << 8 | tens;
+	memcpy(at, lttv_triples_[value], 4);
+	return at + 3;
 }
 
-/* Private: how many of eight @digits are leading zeros; at most seven. */
-static inline unsigned lttv_leading_zeros_(uint64_t digits)
+/* Private: a number below 1000. */
+static inline char *lttv_put_leading_(char *at, uint32_t value)
 {
-	return (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	uint32_t text;
+	memcpy(&text, lttv_triples_[value], 4);
+	uint32_t zero_bits = GUINT32_FROM_LE(text) >> 24;
+	text = GUINT32_TO_LE(GUINT32_FROM_LE(text) >> zero_bits);
+	memcpy(at, &text, 4);
+	return at + 3 - zero_bits / 8;
 }
 
-/** Writes the last @width (1 to 8) digits of @value, which is below 10^8, with leading zeros. */
+/** Writes nine digits of @value, which is below 10^9, with leading zeros. */
+static inline char *lttv_put_nine(char *at, uint32_t value)
+{
+	uint32_t thousands = value / 1000;
+	return lttv_put_triple_(lttv_put_triple_(lttv_put_triple_(at, value / 1000000), thousands % 1000),
+				value - thousands * 1000);
+}
+
+/** Writes the last @width (1 to 9) digits of @value, which is below 10^9, with leading zeros. */
 static inline char *lttv_put_padded(char *at, uint32_t value, unsigned width)
 {
-	return lttv_put_eight_(at, lttv_decimal_digits_(value) | 0x3030303030303030, 8 - width);
+	char nine[16];
+	return lttv_put_bytes(at, lttv_put_nine(nine, value) - width, width);
 }
 
-/* Private: a number below 10^8. */
-static inline char *lttv_put_small_(char *at, uint32_t value)
-{
-	uint64_t digits = lttv_decimal_digits_(value);
-	return lttv_put_eight_(at, digits | 0x3030303030303030, lttv_leading_zeros_(digits));
-}
+/* Private: a number from a million up. */
+__attribute__((visibility("default"))) char *lttv_put_large_(char *at, uint64_t value);
 
 static inline char *lttv_put_uint(char *at, uint64_t value)
 {
-	const uint64_t eight = 100000000;
-	if (G_LIKELY(value < eight))
-		return lttv_put_small_(at, (uint32_t)value);
-	uint64_t high = value / eight;
-	if (high < eight)
-		at = lttv_put_small_(at, (uint32_t)high);
-	else
-		at = lttv_put_padded(lttv_put_small_(at, (uint32_t)(high / eight)), (uint32_t)(high % eight),
-				     8);
-	return lttv_put_padded(at, (uint32_t)(value % eight), 8);
+	if (value < 1000)
+		return lttv_put_leading_(at, (uint32_t)value);
+	if (value < 1000000)
+		return lttv_put_triple_(lttv_put_leading_(at, (uint32_t)value / 1000),
+					(uint32_t)value % 1000);
+	return lttv_put_large_(at, value);
 }
 
 static inline char *lttv_put_int(char *at, int64_t value)
@@ -77,12 +83,10 @@ static inline char *lttv_put_int(char *at, int64_t value)
 static inline char *lttv_put_seconds(char *at, int64_t ns)
 {
 	uint64_t size = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
-	uint32_t fraction = (uint32_t)(size % 1000000000);
 	*at = '-';
 	at = lttv_put_uint(at + (ns < 0), size / 1000000000);
-	at[0] = '.';
-	at[1] = (char)('0' + fraction / 100000000);
-	return lttv_put_padded(at + 2, fraction % 100000000, 8);
+	*at = '.';
+	return lttv_put_nine(at + 1, (uint32_t)(size % 1000000000));
 }
 
 /* Private: the eight hexadecimal digits of @value, whose ten is written @ten. */
@@ -104,4 +108,5 @@ static inline char *lttv_put_hex(char *at, uint64_t value, char ten)
 	return lttv_put_eight_(at, lttv_hex_digits_((uint32_t)value, ten), zeros < 8 ? 0 : zeros - 8);
 }
 
+G_END_DECLS
 #endif

@@ -3,42 +3,73 @@
 
 #include <lttv/session.h>
 
-/* The events were decoded on another core, so each is asked for a little before it is needed. */
-enum { EVENTS_AHEAD = 16, PAYLOADS_AHEAD = 8 };
+enum { ROUND = 128 };
 
-static inline void prefetch(const LttEvent *const *events, size_t index, size_t n)
-{
-	if (index + EVENTS_AHEAD < n) {
-		__builtin_prefetch(&events[index + EVENTS_AHEAD]->data);
-		__builtin_prefetch(events[index + PAYLOADS_AHEAD]->data);
-	}
-}
+typedef struct {
+	const LttvHook *hooks;
+	const LttEvent *event;
+} Call;
 
-static void dispatch_all(const LttvHookList *lists, const LttEvent *const *events, size_t n)
+/* The next hook cannot be predicted, and a wrong guess costs all the loads that lead to it. So those are done
+ * for many events first, in a loop that has no such branch, and that also fetches what another core has
+ * decoded. */
+static size_t plan_calls(const LttvHookList *lists, const LttEvent *const *events, size_t n, Call *calls)
 {
+	size_t n_calls = 0;
 	for (size_t i = 0; i < n; i++) {
-		prefetch(events, i, n);
-		const LttvHookList *list = &lists[events[i]->type->id];
-		lttv_hook_list_run(list, 0, list->length, events[i]);
-	}
-}
-
-/* Returns false at the end of the window. */
-static bool dispatch_chosen(const LttvSession *session, const LttvHookList *lists,
-			    const LttEvent *const *events, size_t n)
-{
-	for (size_t i = 0; i < n; i++) {
-		prefetch(events, i, n);
 		const LttEvent *event = events[i];
-		if (event->time >= session->end && session->end != INT64_MAX)
-			return false;
-		const LttvHookList *list = &lists[event->type->id];
-		lttv_hook_list_run(list, 0, list->n_unfiltered, event);
-		if (list->n_unfiltered < list->length && event->time >= session->begin &&
-		    lttv_passes(session->contexts, event, NULL, event->cpu))
-			lttv_hook_list_run(list, list->n_unfiltered, list->length, event);
+		const LttvHook *hooks = lists[event->type->id].hooks;
+		__builtin_prefetch(event->data);
+		calls[n_calls] = (Call){ hooks, event };
+		n_calls += hooks != NULL;
 	}
-	return true;
+	return n_calls;
+}
+
+static void make_calls(const Call *calls, size_t n)
+{
+	for (const Call *call = calls; call != calls + n; call++) {
+		const LttvHook *hook = call->hooks;
+		do
+			hook->func(hook->data, call->event);
+		while ((++hook)->func);
+	}
+}
+
+static void make_chosen_calls(const LttvSession *session, const Call *calls, size_t n)
+{
+	for (const Call *call = calls; call != calls + n; call++) {
+		const LttEvent *event = call->event;
+		const LttvHook *hook = call->hooks;
+		for (; hook->priority < LTTV_PRIORITY_FILTER; hook++)
+			hook->func(hook->data, event);
+		if (!hook->func || event->time < session->begin ||
+		    !lttv_passes(session->contexts, event, NULL, event->cpu))
+			continue;
+		for (; hook->func; hook++)
+			hook->func(hook->data, event);
+	}
+}
+
+static void dispatch(const LttvSession *session, const LttEvent *const *events, size_t n)
+{
+	Call calls[ROUND];
+	for (size_t done = 0; done < n; done += ROUND) {
+		size_t n_calls = plan_calls((const LttvHookList *)session->hooks->data, events + done,
+					    MIN(ROUND, n - done), calls);
+		if (session->filters->len == 0 && session->begin == INT64_MIN)
+			make_calls(calls, n_calls);
+		else
+			make_chosen_calls(session, calls, n_calls);
+	}
+}
+
+static size_t count_before(int64_t end, const LttEvent *const *events, size_t n)
+{
+	size_t count = end == INT64_MAX ? n : 0;
+	while (count < n && events[count]->time < end)
+		count++;
+	return count;
 }
 
 static void look_around(LttvSession *session)
@@ -54,18 +85,15 @@ static void look_around(LttvSession *session)
 
 void lttv_session_dispatch(LttvSession *session)
 {
-	bool wants_all =
-		session->filters->len == 0 && session->begin == INT64_MIN && session->end == INT64_MAX;
 	while (!session->failure) {
 		const LttEvent *const *events;
 		size_t n = ltt_reader_next(session->reader, &events);
 		if (n == 0 || session->failure)
 			return;
 		lttv_session_bind(session);
-		const LttvHookList *lists = (const LttvHookList *)session->hooks->data;
-		if (wants_all)
-			dispatch_all(lists, events, n);
-		else if (!dispatch_chosen(session, lists, events, n))
+		size_t n_in_time = count_before(session->end, events, n);
+		dispatch(session, events, n_in_time);
+		if (n_in_time < n)
 			return;
 		look_around(session);
 	}

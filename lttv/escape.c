@@ -1,9 +1,7 @@
 /* Text from a trace, made safe for where it goes. */
 #include "config.h"
 
-#include <float.h>
 #include <lttv/output.h>
-#include <math.h>
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
 
@@ -15,12 +13,11 @@ static const char specials[][6] = {
 
 static const char hex_digits[] = "0123456789abcdef";
 
-/* Whether eight bytes are all printable ASCII and none is special. */
-static inline bool is_plain(uint64_t bytes, const char *special)
+/* Whether eight bytes are all printable ASCII, and none is a quote or a backslash. */
+static inline bool is_plain(uint64_t bytes)
 {
 	uint64_t marks = (bytes - EACH_BYTE(' ')) | (bytes + EACH_BYTE(1)) | bytes;
-	for (; *special; special++)
-		marks |= (bytes ^ EACH_BYTE(*special)) - EACH_BYTE(1);
+	marks |= ((bytes ^ EACH_BYTE('"')) - EACH_BYTE(1)) | ((bytes ^ EACH_BYTE('\\')) - EACH_BYTE(1));
 	return (marks & EACH_BYTE(0x80)) == 0;
 }
 
@@ -102,82 +99,28 @@ static inline uint64_t copy_eight(char *at, const char *text)
 }
 
 /* Copies the text, and returns how much of its beginning needs no escaping: all, or whole words. */
-static inline size_t copy_plain(char *at, const char *text, size_t length, const char *special)
+static inline size_t copy_plain(char *at, const char *text, size_t length)
 {
 	if (length < 8)
-		return length > 0 && is_plain(copy_short(at, text, length), special) ? length : 0;
+		return length > 0 && is_plain(copy_short(at, text, length)) ? length : 0;
 	size_t done = 0;
 	for (; done + 8 < length; done += 8)
-		if (!is_plain(copy_eight(at + done, text + done), special))
+		if (!is_plain(copy_eight(at + done, text + done)))
 			return done;
-	return is_plain(copy_eight(at + length - 8, text + length - 8), special) ? length : done;
+	return is_plain(copy_eight(at + length - 8, text + length - 8)) ? length : done;
+}
+
+static G_GNUC_NO_INLINE char *put_carefully(char *at, const char *text, const char *end, LttvEscape escape)
+{
+	while (text < end)
+		at = put_character(at, &text, (size_t)(end - text), escape);
+	return at;
 }
 
 char *lttv_put_escaped(char *at, const char *text, size_t length, LttvEscape escape)
 {
-	size_t plain = copy_plain(at, text, length, specials[escape]);
-	at += plain;
-	if (G_UNLIKELY(plain < length))
-		for (const char *rest = text + plain, *end = text + length; rest < end;)
-			at = put_character(at, &rest, (size_t)(end - rest), escape);
-	return at;
-}
-
-__extension__ typedef unsigned __int128 Wide;
-
-/*
- * Writes the decimals of @rest / 2^@shift until they are nearer to it than @below or @above, which are half
- * the way to the neighbouring floats. All is exact, and the last digit never carries (Steele and White,
- * 1990).
- */
-static char *put_fraction(char *at, Wide rest, unsigned shift, Wide below, Wide above)
-{
-	const Wide one = (Wide)1 << shift;
-	for (;;) {
-		rest *= 10;
-		below *= 10;
-		above *= 10;
-		unsigned digit = (unsigned)(rest >> shift);
-		rest &= one - 1;
-		bool can_round_down = rest < below, can_round_up = one - rest < above;
-		bool up_is_nearer = can_round_up && 2 * rest + digit % 2 > one;
-		*at++ = (char)('0' + digit + (can_round_down ? up_is_nearer : can_round_up));
-		if (can_round_down || can_round_up)
-			return at;
-	}
-}
-
-/* The floats that are written without an exponent, as most in traces are, need no printf. */
-static char *put_plain_decimal(char *at, double value, bool is_single)
-{
-	const double size = is_single ? fabsf((float)value) : fabs(value);
-	if (!(size < (is_single ? 1e9 : 1e15)) || (size < 1e-4 && size != 0))
-		return NULL;
-	*at = '-';
-	at = lttv_put_uint(at + (signbit(value) != 0), (uint64_t)size);
-	if ((double)(uint64_t)size == size)
-		return at;
-	// In quarters of the last place, as the float below a power of two is only half a place away.
-	int exponent, bits = (is_single ? FLT_MANT_DIG : DBL_MANT_DIG) + 2;
-	double mantissa = frexp(size, &exponent);
-	Wide quarters = (uint64_t)(mantissa * (double)(UINT64_C(1) << bits));
-	unsigned shift = (unsigned)(bits - exponent);
-	*at = '.';
-	return put_fraction(at + 1, quarters & (((Wide)1 << shift) - 1), shift, mantissa == 0.5 ? 1 : 2, 2);
-}
-
-char *lttv_put_double(char *at, double value, bool is_single)
-{
-	static const char *const formats[2][4] = { { "%.15g", "%.16g", "%.17g" },
-						   { "%.6g", "%.7g", "%.8g", "%.9g" } };
-	char *end = put_plain_decimal(at, value, is_single);
-	if (end)
-		return end;
-	for (int i = 0; i < 4 && formats[is_single][i]; i++) {
-		double back = g_ascii_strtod(
-			g_ascii_formatd(at, LTTV_NUMBER_ROOM, formats[is_single][i], value), NULL);
-		if (is_single ? (float)back == (float)value : back == value)
-			break;
-	}
-	return at + strlen(at);
+	// The escapes of every line share one quick test, of the characters that any of them minds.
+	size_t plain = escape <= LTTV_ESCAPE_JSON ? copy_plain(at, text, length) : 0;
+	return G_LIKELY(plain == length) ? at + length
+					 : put_carefully(at + plain, text + plain, text + length, escape);
 }

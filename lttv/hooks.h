@@ -10,28 +10,20 @@ typedef struct {
 	int priority;
 } LttvHook;
 
+/** Zeros are an empty one. */
 typedef struct {
-	LttvHook *hooks;
+	LttvHook *hooks; // and one with no function, unless there is none
 	uint32_t length;
-	uint32_t n_unfiltered; // those below LTTV_PRIORITY_FILTER, which come first
 } LttvHookList;
 
 static inline void lttv_hook_list_add(LttvHookList *list, LttvHook hook)
 {
-	list->hooks = g_renew(LttvHook, list->hooks, list->length + 1);
+	list->hooks = g_renew(LttvHook, list->hooks, list->length + 2);
 	uint32_t place = list->length++;
 	for (; place > 0 && list->hooks[place - 1].priority > hook.priority; place--)
 		list->hooks[place] = list->hooks[place - 1];
 	list->hooks[place] = hook;
-	list->n_unfiltered += hook.priority < LTTV_PRIORITY_FILTER;
-}
-
-static inline void lttv_hook_list_run(const LttvHookList *list, uint32_t from, uint32_t to,
-				      const LttEvent *event)
-{
-	const LttvHook *hooks = list->hooks;
-	for (uint32_t i = from; i < to; i++)
-		hooks[i].func(hooks[i].data, event);
+	list->hooks[list->length] = (LttvHook){ .priority = INT_MAX };
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include <ltt/hold.h>
+#include <ltt/batch.h>
 #include <lttv/jobs.h>
 
 enum { JOB_ITEMS = 2048, JOB_WEIGHT = 2 << 20, MOST_JOBS = 12 };
@@ -17,7 +17,7 @@ typedef struct {
 /** A ring: the job that is being filled, and behind it those that are being formatted. */
 struct LttvJobs {
 	Job *open;
-	bool is_full;
+	size_t most_items; // that the open job takes
 	size_t item_size;
 	LttvJobFunc func;
 	void *data;
@@ -38,6 +38,7 @@ LttvJobs *lttv_jobs_create(LttPool *pool, unsigned threads, LttvBuffer *target, 
 {
 	LttvJobs *jobs = g_new(LttvJobs, 1);
 	*jobs = (LttvJobs){ .open = jobs->ring,
+			    .most_items = JOB_ITEMS,
 			    .item_size = item_size,
 			    .func = func,
 			    .data = data,
@@ -64,17 +65,26 @@ static void turn_ring(LttvJobs *jobs)
 	lttv_buffer_drain(jobs->target, &job->text);
 	ltt_hold_clear(job->hold);
 	job->n_items = 0;
-	jobs->is_full = false;
+	jobs->most_items = JOB_ITEMS;
+}
+
+static G_GNUC_NO_INLINE void *add_with_hold(LttvJobs *jobs, const LttEvent *event)
+{
+	if (jobs->open->n_items ==
+	    jobs->most_items) // not before now, as the caller had yet to fill the last item
+		turn_ring(jobs);
+	Job *job = jobs->open;
+	if (ltt_hold_add(job->hold, event) > JOB_WEIGHT)
+		jobs->most_items = job->n_items + 1;
+	return job->items + job->n_items++ * jobs->item_size;
 }
 
 void *lttv_jobs_add(LttvJobs *jobs, const LttEvent *event)
 {
-	if (G_UNLIKELY(jobs->is_full)) // not before now, as the caller had yet to fill the last item
-		turn_ring(jobs);
 	Job *job = jobs->open;
-	size_t index = job->n_items++;
-	jobs->is_full = ltt_hold_add(job->hold, event) > JOB_WEIGHT || job->n_items == JOB_ITEMS;
-	return job->items + index * jobs->item_size;
+	if (G_UNLIKELY(job->n_items == jobs->most_items || event->batch->held_by != job->hold))
+		return add_with_hold(jobs, event);
+	return job->items + job->n_items++ * jobs->item_size;
 }
 
 void lttv_jobs_flush(LttvJobs *jobs)
