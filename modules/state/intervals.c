@@ -39,7 +39,10 @@ static inline int64_t cpus_begin(Trace *trace)
 	ltt_trace_traced_span(trace->trace, &first, &last);
 	if (first == LTT_NO_TIME)
 		return trace_begin(trace);
-	return trace->cpus_begin = MAX(first, trace->state->window_begin);
+	trace->cpus_begin = MAX(first, trace->state->window_begin);
+	if (!trace->state->has_filter && !wants_interval(trace, LTTV_INTERVAL_SLICE))
+		trace->plain_from = MAX(trace->cpus_begin, trace_begin(trace));
+	return trace->cpus_begin;
 }
 
 void emit_interval(Trace *trace, LttvInterval *interval, Opening opening)
@@ -68,19 +71,19 @@ void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut)
 	int64_t begin = MAX(cpu->slice.time, cpus_begin(trace));
 	if (cpu->now <= begin)
 		return;
-	int64_t ns = cpu->now - begin;
-	owner->cpu_ns += ns;
-	*(cpu->looks_idle ? &cpu->looked_idle_ns : &cpu->mode_ns[cpu->submode->mode]) += ns;
+	cpu_count_slice(cpu, owner, cpu->now - begin,
+			cpu->slice.passes && (!trace->state->has_filter ||
+					      lttv_cpu_passes(trace->state->context, cpu->number)));
 	if (!wants_interval(trace, LTTV_INTERVAL_SLICE))
 		return;
-	bool is_idle = cpu->looks_idle && is_surely_idle(cpu, owner);
+	bool looks_idle = cpu->account == ACCOUNT_IDLE, is_idle = looks_idle && is_surely_idle(cpu, owner);
 	emit_interval(trace,
 		      &(LttvInterval){ .kind = LTTV_INTERVAL_SLICE,
 				       .cpu = cpu->number,
 				       .end = cpu->now,
 				       .cut_at_end = is_cut,
 				       .thread = &owner->seen,
-				       .submode = cpu->looks_idle && !is_idle
+				       .submode = looks_idle && !is_idle
 							  ? trace->state->bare[LTTV_MODE_UNKNOWN]
 							  : cpu->submode,
 				       .function = cpu->function,
@@ -97,8 +100,8 @@ void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous
 		cpu->run.passes = cpu->slice.passes = opening_at(trace, cpu, event, owner).passes;
 	}
 	cpu_account_slice(trace, cpu, owner, !event);
-	int64_t idle_ns = is_surely_idle(cpu, owner) ? cpu->looked_idle_ns : 0;
-	cpu->mode_ns[LTTV_MODE_UNKNOWN] += cpu->looked_idle_ns - idle_ns;
+	int64_t idle_ns = is_surely_idle(cpu, owner) ? cpu->ns[ACCOUNT_IDLE] : 0;
+	cpu->ns[LTTV_MODE_UNKNOWN] += cpu->ns[ACCOUNT_IDLE] - idle_ns;
 	if (wants_interval(trace, LTTV_INTERVAL_RUN))
 		emit_interval(trace,
 			      &(LttvInterval){ .kind = LTTV_INTERVAL_RUN,
@@ -106,12 +109,11 @@ void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous
 					       .end = cpu->now,
 					       .cut_at_end = !event,
 					       .thread = &owner->seen,
-					       .mode_ns = cpu->mode_ns,
+					       .mode_ns = cpu->ns,
 					       .idle_ns = idle_ns,
 					       .end_state = end_state },
 			      cpu->run);
-	memset(cpu->mode_ns, 0, sizeof cpu->mode_ns);
-	cpu->looked_idle_ns = 0;
+	memset(cpu->ns, 0, sizeof cpu->ns);
 }
 
 void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)

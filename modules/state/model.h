@@ -55,6 +55,10 @@ typedef struct {
 	Frame frames[MODE_DEPTH];
 } Thread;
 
+/* The accounts of a run are the modes and this one: only the first switch tells whether the time before it
+ * was idle. */
+enum { ACCOUNT_IDLE = LTTV_N_MODES };
+
 typedef struct {
 	int32_t number; // LTT_UNKNOWN for the one that takes the events of no CPU
 	int64_t now;	// never steps back, so that the intervals tile the trace
@@ -65,9 +69,8 @@ typedef struct {
 	Opening run, slice;
 	const LttvSubmode *submode; // of the slice
 	uint64_t function;
-	bool looks_idle;
-	int64_t mode_ns[LTTV_N_MODES];
-	int64_t looked_idle_ns; // only the first switch tells whether the time before it was idle
+	unsigned account;	      // that its time goes to
+	int64_t ns[ACCOUNT_IDLE + 1]; // of the run, by account
 } Cpu;
 
 typedef struct {
@@ -91,6 +94,7 @@ typedef struct {
 	bool has_filter; // and intervals that it judges
 	int64_t window_begin, window_end;
 	GPtrArray *traces;
+	Trace *sole_trace;   // if there is just one, which saves five loads in a row
 	GPtrArray *bindings; // by type id
 	size_t thread_size;
 	GStringChunk *names;
@@ -109,6 +113,8 @@ struct Trace {
 	const struct Dialect *dialect;
 	int64_t begin;	    // of what intervals may cover; LTT_NO_TIME until an event has had a time
 	int64_t cpus_begin; // likewise, of runs and slices
+	int64_t plain_from; // a slice that begins from then on needs only counting: no clipping, filter or
+			    // subscriber
 	Cpu **cpus;	    // by number + 1; NULL where no event has been
 	size_t n_cpus;
 	struct Mappings *mappings;
@@ -124,20 +130,27 @@ struct Trace {
 
 /* threads.c */
 
-Cpu *cpu_new(Trace *trace, int32_t number);
 Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event);
 
 /** Of an event whose header has no CPU: the one that its dialect finds in a field, or LTT_UNKNOWN. */
 int32_t event_cpu_from_field(const Trace *trace, const LttEvent *event);
 
+/** Returns the CPU of @event, which is added if need be. */
+Cpu *cpu_of(Trace *trace, const LttEvent *event);
+
+/** The same, or NULL unless the header names a CPU that was met before. */
+static inline Cpu *known_cpu(const Trace *trace, const LttEvent *event)
+{
+	size_t place = (size_t)(uint32_t)event->cpu + 1;
+	return place < trace->n_cpus ? trace->cpus[place] : NULL;
+}
+
 /** Returns the CPU of @event, with its clock moved on. */
 static inline Cpu *event_cpu(Trace *trace, const LttEvent *event)
 {
-	int32_t number =
-		G_LIKELY(event->cpu != LTT_UNKNOWN) ? event->cpu : event_cpu_from_field(trace, event);
-	size_t place = (size_t)number + 1;
-	Cpu *cpu = G_LIKELY(place < trace->n_cpus && trace->cpus[place]) ? trace->cpus[place]
-									 : cpu_new(trace, number);
+	Cpu *cpu = known_cpu(trace, event);
+	if (G_UNLIKELY(!cpu))
+		cpu = cpu_of(trace, event);
 	cpu->now = MAX(cpu->now, event->time);
 	return cpu;
 }
@@ -174,8 +187,17 @@ void trace_forget_threads(Trace *trace);
 /* submodes.c */
 
 LttvSubmode *submode_new(State *state, LttvMode mode, int64_t number, const char *name);
+LttvSubmode *submode_get_rare(Trace *trace, LttvMode mode, int64_t number, const LttField *field);
+
 /** @field is the one that gave @number, whose label names it; or NULL. */
-LttvSubmode *submode_get(Trace *trace, LttvMode mode, int64_t number, const LttField *field);
+static inline LttvSubmode *submode_get(Trace *trace, LttvMode mode, int64_t number, const LttField *field)
+{
+	const GPtrArray *small = trace->small_submodes[mode];
+	if (G_LIKELY((uint64_t)number < small->len && small->pdata[number]))
+		return small->pdata[number];
+	return submode_get_rare(trace, mode, number, field);
+}
+
 LttvSubmode *submode_get_named(Trace *trace, LttvMode mode, const char *name);
 /** Whether it has no name but its number. */
 bool submode_is_nameless(const LttvSubmode *submode);
@@ -208,25 +230,51 @@ static inline bool wants_interval(const Trace *trace, LttvIntervalKind kind)
 
 /** Clips @interval, all of which but its beginning is set, and hands it out. */
 void emit_interval(Trace *trace, LttvInterval *interval, Opening opening);
+
+/** The same, with no call for an interval that needs no clipping and meets no filter. */
+static inline void emit_frequent_interval(Trace *trace, LttvInterval *interval, Opening opening)
+{
+	if (G_UNLIKELY(opening.time < trace->plain_from || interval->end < opening.time)) {
+		emit_interval(trace, interval, opening);
+		return;
+	}
+	interval->begin = opening.time;
+	const Subscribers *subscribers = &trace->state->intervals[interval->kind];
+	for (size_t i = 0; i < subscribers->length; i++)
+		subscribers->all[i].interval(subscribers->all[i].data, interval);
+}
+
 void hand_out_fact(const Trace *trace, const LttvFact *fact);
 void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
 	       const Thread *other);
 
 void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut);
 
+static inline void cpu_count_slice(Cpu *cpu, Thread *owner, int64_t ns, bool passes)
+{
+	owner->cpu_ns += ns;
+	cpu->ns[cpu->account] += ns;
+	((LttvSubmode *)cpu->submode)->cpu_ns += passes ? ns : 0;
+}
+
 static inline void cpu_end_slice(Trace *trace, Cpu *cpu)
 {
-	if (trace->state->keeps_intervals)
+	if (G_LIKELY(cpu->slice.time >= trace->plain_from))
+		cpu_count_slice(cpu, cpu->current, cpu->now - cpu->slice.time, true);
+	else if (trace->state->keeps_intervals)
 		cpu_account_slice(trace, cpu, cpu->current, false);
 }
 
 /** Begins a slice in the mode that @thread is now in. */
 static inline void cpu_begin_slice(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
 {
-	cpu->slice = opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
+	cpu->slice = (Opening){ cpu->now, true };
+	if (G_UNLIKELY(trace->state->has_filter))
+		cpu->slice =
+			opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
 	cpu->submode = thread->seen.submode;
 	cpu->function = thread->seen.function;
-	cpu->looks_idle = thread == cpu->idle && thread->top == 0;
+	cpu->account = (thread == cpu->idle) & (thread->top == 0) ? ACCOUNT_IDLE : thread->seen.mode;
 }
 
 static inline void cpu_follow(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)

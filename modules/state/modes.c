@@ -3,7 +3,7 @@
 
 #include <ltt/limits.h>
 
-static void show_top(Thread *thread)
+static inline void show_top(Thread *thread)
 {
 	thread->seen.submode = thread->frames[thread->top].submode;
 	thread->seen.mode = thread->seen.submode->mode;
@@ -15,30 +15,36 @@ void thread_set_base(Trace *trace, Thread *thread, LttvMode mode)
 	show_top(thread);
 }
 
-void thread_push(Thread *thread, const LttvSubmode *submode)
+static inline Frame *push(Thread *thread, const LttvSubmode *submode)
 {
 	if (G_UNLIKELY(thread->top == MODE_DEPTH - 1)) // exits were lost, so the oldest entry is long over
 		memmove(&thread->frames[1], &thread->frames[2], --thread->top * sizeof(Frame));
-	thread->frames[++thread->top] =
-		(Frame){ submode, { LTT_NO_TIME, false }, thread->seen.function, thread->cpu_ns };
+	Frame *frame = &thread->frames[++thread->top];
+	*frame = (Frame){ submode, { LTT_NO_TIME, false }, thread->seen.function, thread->cpu_ns };
 	show_top(thread);
+	return frame;
 }
 
-static void pop(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)
+void thread_push(Thread *thread, const LttvSubmode *submode)
+{
+	push(thread, submode);
+}
+
+G_ALWAYS_INLINE static inline void pop(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)
 {
 	const Frame *frame = &thread->frames[thread->top--];
 	show_top(thread);
 	if (wants_interval(trace, LTTV_INTERVAL_CALL) && frame->entry.time != LTT_NO_TIME)
-		emit_interval(trace,
-			      &(LttvInterval){ .kind = LTTV_INTERVAL_CALL,
-					       .cpu = cpu,
-					       .end = time,
-					       .cut_at_end = is_cut,
-					       .thread = &thread->seen,
-					       .submode = frame->submode,
-					       .function = frame->function,
-					       .cpu_ns = thread->cpu_ns - frame->cpu_ns },
-			      frame->entry);
+		emit_frequent_interval(trace,
+				       &(LttvInterval){ .kind = LTTV_INTERVAL_CALL,
+							.cpu = cpu,
+							.end = time,
+							.cut_at_end = is_cut,
+							.thread = &thread->seen,
+							.submode = frame->submode,
+							.function = frame->function,
+							.cpu_ns = thread->cpu_ns - frame->cpu_ns },
+				       frame->entry);
 }
 
 void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time)
@@ -91,12 +97,10 @@ void apply_entry(void *data, const LttEvent *event)
 		return;
 	if (!binding->meaning.style && binding->rule->mode == LTTV_MODE_SYSCALL)
 		learn_from_syscall(trace, thread, cpu->now, true);
-	thread_push(thread, entered_submode(binding, event));
-	if (!trace->state->keeps_intervals)
-		return;
-	cpu_follow(trace, cpu, event, thread);
-	thread->frames[thread->top].cpu_ns = thread->cpu_ns;
-	thread->frames[thread->top].entry = opening_at(trace, cpu, event, thread);
+	cpu_end_slice(trace, cpu);
+	Frame *frame = push(thread, entered_submode(binding, event));
+	cpu_begin_slice(trace, cpu, event, thread);
+	frame->entry = opening_at(trace, cpu, event, thread);
 }
 
 void apply_leave(void *data, const LttEvent *event)

@@ -21,10 +21,20 @@ static void use(LttvState *interface)
 	lttv_read_from_start(state->context);
 }
 
+static G_GNUC_NO_INLINE const LttvThread *find_thread_of(Trace *trace, const LttEvent *event)
+{
+	return &event_thread(trace, cpu_of(trace, event), event)->seen;
+}
+
 static const LttvThread *thread_of(LttvState *interface, const LttEvent *event)
 {
-	Trace *trace = binding_of(interface, event->type)->trace;
-	return &event_thread(trace, event_cpu(trace, event), event)->seen;
+	const State *state = (const State *)interface;
+	Trace *trace = state->sole_trace ? state->sole_trace : trace_of(state, event->type->trace);
+	const Cpu *cpu = known_cpu(trace, event);
+	if (G_LIKELY(cpu && event->tid == LTT_UNKNOWN))
+		return &cpu->current->seen;
+	return G_LIKELY(cpu && cpu->actor->key == event->tid) ? &cpu->actor->seen
+							      : find_thread_of(trace, event);
 }
 
 static const LttvMeaning *meaning_of(LttvState *interface, const LttEventType *type)
@@ -92,7 +102,8 @@ static Trace *trace_new(State *state, const LttTrace *source)
 			  .trace = source,
 			  .dialect = dialect_find(source),
 			  .begin = LTT_NO_TIME,
-			  .cpus_begin = LTT_NO_TIME };
+			  .cpus_begin = LTT_NO_TIME,
+			  .plain_from = INT64_MAX };
 	trace->mappings = mappings_new();
 	trace->threads = g_hash_table_new(NULL, NULL);
 	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++) {
@@ -142,6 +153,7 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 	const LttTrace *trace;
 	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(context), i)); i++)
 		g_ptr_array_add(state->traces, trace_new(state, trace));
+	state->sole_trace = state->traces->len == 1 ? state->traces->pdata[0] : NULL;
 	return true;
 }
 

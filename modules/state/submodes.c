@@ -59,11 +59,9 @@ static LttvSubmode *get_large(Trace *trace, LttvMode mode, int64_t number, const
 	return submode;
 }
 
-LttvSubmode *submode_get(Trace *trace, LttvMode mode, int64_t number, const LttField *field)
+LttvSubmode *submode_get_rare(Trace *trace, LttvMode mode, int64_t number, const LttField *field)
 {
 	GPtrArray *small = trace->small_submodes[mode];
-	if (G_LIKELY((uint64_t)number < small->len && small->pdata[number]))
-		return small->pdata[number];
 	if ((uint64_t)number >= SMALL_NUMBERS)
 		return get_large(trace, mode, number, field);
 	g_ptr_array_set_size(small, MAX((int)small->len, (int)number + 1));

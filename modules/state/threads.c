@@ -50,7 +50,7 @@ static void take_after(Trace *trace, Thread *idle, const Thread *model)
 	thread_set_base(trace, idle, model->frames[0].submode->mode);
 }
 
-Cpu *cpu_new(Trace *trace, int32_t number)
+static Cpu *cpu_new(Trace *trace, int32_t number)
 {
 	size_t place = (size_t)number + 1;
 	if (place >= trace->n_cpus) {
@@ -77,8 +77,15 @@ Cpu *cpu_new(Trace *trace, int32_t number)
 		      .run = start,
 		      .slice = start,
 		      .submode = trace->state->bare[LTTV_MODE_UNKNOWN],
-		      .looks_idle = true };
+		      .account = ACCOUNT_IDLE };
 	return cpu;
+}
+
+Cpu *cpu_of(Trace *trace, const LttEvent *event)
+{
+	int32_t number = event->cpu != LTT_UNKNOWN ? event->cpu : event_cpu_from_field(trace, event);
+	size_t place = (size_t)number + 1;
+	return place < trace->n_cpus && trace->cpus[place] ? trace->cpus[place] : cpu_new(trace, number);
 }
 
 static Thread **recent_place(Trace *trace, int32_t tid)

@@ -52,15 +52,25 @@ static void count_side_band(void *data, const LttEvent *event)
 	extend(&type->trace->side_band, event->time);
 }
 
+static G_GNUC_NO_INLINE void count_new_time_or_cpu(TraceCounts *trace, const LttEvent *event)
+{
+	extend(&trace->traced, event->time);
+	if (event->cpu >= 0)
+		cpu_usage(trace, event->cpu)->events++;
+}
+
 static void count_event(void *data, const LttEvent *event)
 {
 	TypeCounts *type = data;
 	TraceCounts *trace = type->trace;
+	const Stats *stats = type->stats;
 	type->count++;
-	extend(&trace->traced, event->time);
-	if (event->cpu >= 0)
-		cpu_usage(trace, event->cpu)->events++;
-	thread_usage(type->stats, lttv_state_thread(type->stats->state, event))->events++;
+	trace->traced.last = MAX(trace->traced.last, event->time);
+	if (G_LIKELY(event->time >= trace->traced.first && (uint32_t)event->cpu < trace->n_cpus))
+		trace->cpus[event->cpu].events++;
+	else
+		count_new_time_or_cpu(trace, event);
+	thread_usage(stats, lttv_state_thread(stats->state, event))->events++;
 }
 
 static void add_run(Usage *usage, const LttvInterval *run)
@@ -90,11 +100,6 @@ static void note_switches(void *data, const LttvInterval *run)
 static void count_wait(void *data, const LttvInterval *wait)
 {
 	thread_usage(data, wait->thread)->wait_ns += length_of(wait);
-}
-
-static void count_slice(void *data, const LttvInterval *slice)
-{
-	calls_of(data, slice->submode)->cpu_ns += length_of(slice);
 }
 
 /* A call counts where it begins, and its time where that passes: so windows add up. */
@@ -152,7 +157,6 @@ static bool stats_start(void *data, LttvContext *context, GError **error G_GNUC_
 	lttv_state_on_interval(state, LTTV_INTERVAL_RUN, count_run, stats);
 	lttv_state_on_every_interval(state, LTTV_INTERVAL_RUN, note_switches, stats);
 	lttv_state_on_interval(state, LTTV_INTERVAL_WAIT, count_wait, stats);
-	lttv_state_on_interval(state, LTTV_INTERVAL_SLICE, count_slice, stats);
 	lttv_state_on_interval(state, LTTV_INTERVAL_CALL, count_call, stats);
 	lttv_state_on_fact(state, LTTV_FACT_FORGET, forget_thread, stats);
 	return true;

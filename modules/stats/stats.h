@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
 	const LttvSubmode *submode; // NULL until it is met
 	uint64_t count, cut;	    // of the calls that begin in the window
-	uint64_t total_ns, cpu_ns;
+	uint64_t total_ns;
 	LttvHistogram whole; // the calls that nothing cuts
 } CallCounts;
 

@@ -180,20 +180,14 @@ static LttvTable *new_call_table(LttvContext *context, size_t kind)
 			  .title = call_tables[kind].title, .sort = "-total_ns,-count");
 }
 
-static bool is_mode_as_such(const LttvSubmode *submode)
-{
-	return submode->number == LTT_UNKNOWN &&
-	       (strcmp(submode->name, "NONE") == 0 || strcmp(submode->name, "UNKNOWN") == 0);
-}
-
 void tables_add_calls(Tables *tables, const CallCounts *calls)
 {
 	const LttvSubmode *submode = calls->submode;
 	LttvTable *table = tables->calls[submode->mode];
-	if (!table || (!calls->count && !calls->total_ns && (!calls->cpu_ns || is_mode_as_such(submode))))
+	if (!table || (!calls->count && !calls->total_ns))
 		return;
 	LTTV_ROW(table, lttv_text(submode->name), lttv_id(submode->number), lttv_uint(calls->count),
-		 lttv_uint(calls->cut), lttv_uint(calls->total_ns), lttv_uint(calls->cpu_ns),
+		 lttv_uint(calls->cut), lttv_uint(calls->total_ns), lttv_uint(submode->cpu_ns),
 		 lttv_histogram(&calls->whole));
 	if (submode->mode == LTTV_MODE_SYSCALL)
 		lttv_table_note(table, "p50 and p99, here and below, are within 1.6%% of the true value.");

@@ -90,6 +90,14 @@ const char *conversion_text(const Conversion *conversion, unsigned index)
 	return conversion->texts[index];
 }
 
+bool conversion_is_usual_hex(const Conversion *conversion, const LttField *field)
+{
+	return conversion->letter == 'x' && conversion->width == 0 && conversion->precision < 0 &&
+	       !*conversion->texts[1] &&
+	       strcmp(conversion->texts[0], conversion->is_alternative ? "" : "0x") == 0 &&
+	       (!field->is_signed || field->bits >= 32);
+}
+
 static char *put_octal(char *at, uint64_t number)
 {
 	for (int shift = (63 - __builtin_clzll(number | 1)) / 3 * 3; shift >= 0; shift -= 3)

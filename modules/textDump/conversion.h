@@ -11,6 +11,9 @@ typedef struct Conversion Conversion;
  */
 const Conversion *conversion_new(LttvContext *context, const LttField *field);
 
+/** Whether it writes every value of @field but 0 as 0x and lower-case digits, and nothing else. */
+bool conversion_is_usual_hex(const Conversion *conversion, const LttField *field);
+
 void write_converted(LttvOutput *out, const Conversion *conversion, const LttValue *value);
 
 /** For an array, sequence or struct: the text before its parts, between them, and after them. */

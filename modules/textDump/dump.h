@@ -26,7 +26,7 @@ typedef struct {
 } Dump;
 
 /** How a value is written. */
-typedef enum { SHOW_SIGNED, SHOW_UNSIGNED, SHOW_HEX, SHOW_STRING, SHOW_OTHER } Show;
+typedef enum { SHOW_SIGNED, SHOW_UNSIGNED, SHOW_HEX, SHOW_HEX_OR_ZERO, SHOW_STRING, SHOW_OTHER } Show;
 
 typedef struct {
 	Piece label;	   // the separator before the field, and its name

@@ -2,16 +2,18 @@
 #include "dump.h"
 
 enum {
-	REMEMBERED = 16,
-	LONGEST_REMEMBERED = 4 * PIECE_BLOCK,
-	SECONDS_WIDTH = 6,
+	REMEMBERED = 128,
+	LONGEST_REMEMBERED = 7 * PIECE_BLOCK,
 	THREAD_WIDTH = 23,
-	WHO_ROOM = 256
+	FIXED_ROOM = 256, // for all of a line's numbers, marks and padding before its fields
+	NS_PER_SECOND = 1000000000,
 };
 
+/** What a line says of its stream and thread. */
 typedef struct {
+	const LttStream *stream; // NULL: nothing is remembered
 	Who who;
-	size_t length; // 0: none
+	size_t length;
 	char text[LONGEST_REMEMBERED];
 } Remembered;
 
@@ -21,7 +23,13 @@ typedef struct {
 	const Dump *dump;
 	LttValues *values;
 	GString *pretty; // NULL without --pretty
-	Remembered remembered[REMEMBERED];
+	GString *scratch;
+
+	int64_t second; // in ns: the last whole second that a line had, and its text
+	size_t second_length;
+	char second_text[PIECE_BLOCK + LTTV_NUMBER_ROOM];
+
+	Remembered *remembered;
 } Writer;
 
 static char *put_name(char *at, const char *name, LttvEscape escape)
@@ -79,92 +87,121 @@ static char *put_json_who(char *at, const Who *who)
 	return PUT_LITERAL(put_name(PUT_LITERAL(at, ",\"comm\":\""), who->name, LTTV_ESCAPE_JSON), "\"");
 }
 
-static void remember(Writer *writer, Remembered *place, const Who *who)
+static inline Piece stream_piece(const Writer *writer, const LttStream *stream)
 {
-	static char *(*const put_who[])(char *, const Who *) = { put_ltt_who, put_short_who, put_json_who };
+	return writer->dump->streams[stream->index];
+}
+
+static G_GNUC_NO_INLINE Piece remember(Writer *writer, Remembered *place, const Line *line,
+				       const LttStream *stream)
+{
+	const Who *who = &line->who;
 	size_t names = (who->name ? strlen(who->name) : 0) + (who->brand ? strlen(who->brand) : 0);
-	char *start = lttv_output_reserve(writer->out, WHO_ROOM + LTTV_ESCAPE_GROWTH * names);
-	writer->out->at = put_who[writer->dump->style](start, who);
-	size_t length = (size_t)(writer->out->at - start);
-	place->who = *who;
-	place->length = length <= LONGEST_REMEMBERED ? length : 0;
-	memcpy(place->text, start, place->length);
+	Piece of_stream = stream_piece(writer, stream);
+	char *start =
+		g_string_set_size(writer->scratch, of_stream.length + LTTV_ESCAPE_GROWTH * names + FIXED_ROOM)
+			->str;
+	char *at = writer->dump->style == STYLE_JSON ? start : put_piece(start, of_stream);
+	if (writer->dump->style == STYLE_LTT) {
+		if (line->event->cpu == LTT_UNKNOWN) // a userspace tracefile takes the CPU of its thread
+			at = lttv_put_int(PUT_LITERAL(at, "_"), MAX(who->cpu, 0));
+		at = put_ltt_who(at, who);
+	} else {
+		at = writer->dump->style == STYLE_SHORT ? put_short_who(at, who) : put_json_who(at, who);
+	}
+	size_t length = (size_t)(at - start);
+	if (length <= LONGEST_REMEMBERED) {
+		place->stream = stream;
+		place->who = *who;
+		place->length = length;
+		memcpy(place->text, start, length);
+	}
+	return (Piece){ start, length };
 }
 
-static inline void write_who(Writer *writer, const Who *who)
+/* In JSON it has the thread alone, as the event's name comes between. */
+static inline Piece who_piece(Writer *writer, const Line *line, const LttStream *stream)
 {
-	Remembered *place = &writer->remembered[(uint32_t)(who->cpu * 5 + who->tid) % REMEMBERED];
-	if (G_LIKELY(place->length > 0 && memcmp(&place->who, who, sizeof *who) == 0))
-		writer->out->at = start_with(writer->out, (Piece){ place->text, place->length }, 0);
-	else
-		remember(writer, place, who);
+	Remembered *place = &writer->remembered[(stream->index * 37 + (uint32_t)line->who.tid) % REMEMBERED];
+	if (G_LIKELY(place->stream == stream && memcmp(&place->who, &line->who, sizeof(Who)) == 0))
+		return (Piece){ place->text, place->length };
+	return remember(writer, place, line, stream);
 }
 
-static inline Piece stream_of(const Writer *writer, const Line *line)
+/* Right-aligned in the short style, for times up to eleven days. A wall-clock time is wider, but always as
+ * wide. */
+static G_GNUC_NO_INLINE char *put_new_time(Writer *writer, char *at, int64_t time)
 {
-	return writer->dump->streams[ltt_event_stream(line->event)->index];
+	Style style = writer->dump->style;
+	if (time == LTT_NO_TIME)
+		return style == STYLE_JSON  ? PUT_LITERAL(at, "null")
+		       : style == STYLE_LTT ? PUT_LITERAL(at, "0.000000000")
+					    : PUT_LITERAL(at, "               -");
+	char *end = at;
+	for (int64_t limit = 100000;
+	     style == STYLE_SHORT && limit > 1 && time >= 0 && time / NS_PER_SECOND < limit; limit /= 10)
+		*end++ = ' ';
+	end = style == STYLE_JSON ? lttv_put_int(end, time) : lttv_put_seconds(end, time);
+	if (time >= (style == STYLE_JSON ? NS_PER_SECOND : 0)) {
+		writer->second = time - time % NS_PER_SECOND;
+		writer->second_length = (size_t)(end - at) - 9;
+		memcpy(writer->second_text, at, writer->second_length);
+	}
+	return end;
 }
 
-static inline const LttValue *decode(const Writer *writer, const Line *line, const LttField *scope)
+static inline char *put_time(Writer *writer, char *at, int64_t time)
 {
-	return ltt_event_decode(line->event, scope, writer->values);
+	uint64_t fraction = (uint64_t)time - (uint64_t)writer->second;
+	if (G_UNLIKELY(fraction >= NS_PER_SECOND || writer->second_length == 0 || time < 0))
+		return put_new_time(writer, at, time);
+	memcpy(at, writer->second_text, PIECE_BLOCK);
+	return lttv_put_nine(at + writer->second_length, (uint32_t)fraction);
+}
+
+static inline void write_scope(const Writer *writer, const Line *line, const LttField *scope)
+{
+	write_parts(writer->out, line, ltt_event_decode(line->event, scope, writer->values));
 }
 
 static void write_ltt_line(Writer *writer, const Line *line)
 {
 	LttvOutput *out = writer->out;
 	const LttEvent *event = line->event;
-	out->at = lttv_put_seconds(start_with(out, line->plan->name, LTTV_NUMBER_ROOM),
-				   event->time == LTT_NO_TIME ? 0 : event->time);
-	out->at = start_with(out, stream_of(writer, line), LTTV_NUMBER_ROOM);
-	if (G_UNLIKELY(event->cpu == LTT_UNKNOWN)) // a userspace tracefile takes the CPU of its thread
-		out->at = lttv_put_int(PUT_LITERAL(out->at, "_"), MAX(line->who.cpu, 0));
-	write_who(writer, &line->who);
-	out->at = start_with(out, writer->dump->modes[line->mode], sizeof " { ");
+	Piece who = who_piece(writer, line, ltt_event_stream(event));
+	char *at = put_time(writer, start_with(out, line->plan->name, who.length + FIXED_ROOM), event->time);
+	at = put_piece(put_piece(at, who), writer->dump->modes[line->mode]);
 	if (event->type->fields->n_members > 0) {
-		out->at = PUT_LITERAL(out->at, " { ");
-		write_parts(out, line, decode(writer, line, event->type->fields));
-		lttv_output_string(out, " }");
+		out->at = PUT_LITERAL(at, " { ");
+		write_scope(writer, line, event->type->fields);
+		at = PUT_LITERAL(lttv_output_reserve(out, FIXED_ROOM), " }");
 	}
-	if (writer->dump->has_status) {
-		lttv_output_string(out, " ");
-		lttv_output_string(out, lttv_status_name(line->status));
-		lttv_output_string(out, " ");
-	}
-	lttv_output_string(out, "\n");
-}
-
-/* Right-aligned, for times up to eleven days. A wall-clock time is wider, but always as wide. */
-static char *put_aligned_time(char *at, int64_t time)
-{
-	if (time == LTT_NO_TIME)
-		return PUT_LITERAL(at, "               -");
-	uint64_t seconds = (uint64_t)time / 1000000000;
-	memset(at, ' ', SECONDS_WIDTH);
-	for (uint64_t limit = 100000; limit > 1 && seconds < limit; limit /= 10)
-		at++;
-	return lttv_put_seconds(at, time);
+	if (G_UNLIKELY(writer->dump->has_status))
+		at = PUT_LITERAL(
+			put_name(PUT_LITERAL(at, " "), lttv_status_name(line->status), LTTV_ESCAPE_TERMINAL),
+			" ");
+	out->at = PUT_LITERAL(at, "\n");
 }
 
 static void write_short_line(Writer *writer, const Line *line)
 {
 	LttvOutput *out = writer->out;
-	const LttEventType *type = line->event->type;
-	out->at = put_aligned_time(lttv_output_reserve(out, SECONDS_WIDTH + LTTV_NUMBER_ROOM),
-				   line->event->time);
-	out->at = start_with(out, stream_of(writer, line), 0);
-	write_who(writer, &line->who);
-	out->at = start_with(out, line->plan->name, 1);
-	if (writer->pretty && ltt_event_print(line->event, g_string_truncate(writer->pretty, 0))) {
+	const LttEvent *event = line->event;
+	const LttEventType *type = event->type;
+	Piece who = who_piece(writer, line, ltt_event_stream(event)), name = line->plan->name;
+	char *at = put_time(writer, lttv_output_reserve(out, who.length + name.length + FIXED_ROOM),
+			    event->time);
+	out->at = put_piece(put_piece(at, who), name);
+	if (writer->pretty && ltt_event_print(event, g_string_truncate(writer->pretty, 0))) {
 		*out->at++ = ' ';
 		lttv_output_escaped(out, writer->pretty->str, writer->pretty->len, LTTV_ESCAPE_TERMINAL);
 	} else if (type->fields->n_members > 0) {
 		*out->at++ = ' ';
-		write_parts(out, line, decode(writer, line, type->fields));
+		write_scope(writer, line, type->fields);
 	}
 	if (type->context && type->context->n_members > 0) {
 		lttv_output_string(out, " {");
-		write_parts(out, line, decode(writer, line, type->context));
+		write_scope(writer, line, type->context);
 		lttv_output_string(out, "}");
 	}
 	lttv_output_string(out, "\n");
@@ -174,35 +211,48 @@ static void write_json_line(Writer *writer, const Line *line)
 {
 	LttvOutput *out = writer->out;
 	const LttEvent *event = line->event;
-	char *at =
-		PUT_LITERAL(lttv_output_reserve(out, sizeof "{\"time\":" + LTTV_NUMBER_ROOM), "{\"time\":");
-	out->at = event->time == LTT_NO_TIME ? PUT_LITERAL(at, "null") : lttv_put_int(at, event->time);
-	out->at = put_json_id(start_with(out, stream_of(writer, line), LTTV_NUMBER_ROOM), event->cpu);
-	out->at = start_with(out, line->plan->name, 0);
-	write_who(writer, &line->who);
-	out->at = start_with(out, writer->dump->modes[line->mode], 0);
-	write_parts(out, line, decode(writer, line, event->type->fields));
+	const LttStream *stream = ltt_event_stream(event);
+	Piece who = who_piece(writer, line, stream), of_stream = stream_piece(writer, stream),
+	      name = line->plan->name;
+	char *at = lttv_output_reserve(out, of_stream.length + name.length + who.length + FIXED_ROOM);
+	at = put_time(writer, PUT_LITERAL(at, "{\"time\":"), event->time);
+	at = put_piece(put_json_id(put_piece(at, of_stream), event->cpu), name);
+	out->at = put_piece(put_piece(at, who), writer->dump->modes[line->mode]);
+	write_scope(writer, line, event->type->fields);
 	if (event->type->context && event->type->context->n_members > 0) {
 		lttv_output_string(out, "},\"context\":{");
-		write_parts(out, line, decode(writer, line, event->type->context));
+		write_scope(writer, line, event->type->context);
 	}
 	lttv_output_string(out, "}}\n");
 }
 
+G_ALWAYS_INLINE static inline void write_each(Writer *writer, const Line *lines, size_t n,
+					      void (*write_line)(Writer *, const Line *))
+{
+	enum { AHEAD = 6 }; // the events were last seen by another core
+	for (size_t i = 0; i < n; i++) {
+		if (i + 2 * (size_t)AHEAD < n) {
+			__builtin_prefetch(lines[i + 2 * (size_t)AHEAD].event);
+			__builtin_prefetch(lines[i + AHEAD].event->data);
+		}
+		write_line(writer, &lines[i]);
+	}
+}
+
 void write_lines(void *data, const void *items, size_t n_items, LttvOutput *out)
 {
-	enum { AHEAD = 8 };
+	const Dump *dump = data;
 	g_autoptr(LttValues) values = ltt_values_new();
-	g_autoptr(GString) pretty = ((const Dump *)data)->is_pretty ? g_string_new(NULL) : NULL;
-	Writer writer = { .out = out, .dump = data, .values = values, .pretty = pretty };
-	const Line *lines = items;
-	for (size_t i = 0; i < n_items; i++) {
-		__builtin_prefetch(lines[MIN(i + AHEAD, n_items - 1)].event);
-		if (writer.dump->style == STYLE_LTT)
-			write_ltt_line(&writer, &lines[i]);
-		else if (writer.dump->style == STYLE_SHORT)
-			write_short_line(&writer, &lines[i]);
-		else
-			write_json_line(&writer, &lines[i]);
-	}
+	g_autoptr(GString) pretty = dump->is_pretty ? g_string_new(NULL) : NULL;
+	g_autoptr(GString) scratch = g_string_new(NULL);
+	Remembered remembered[REMEMBERED];
+	for (size_t i = 0; i < REMEMBERED; i++)
+		remembered[i].stream = NULL;
+	Writer writer = { out, dump, values, pretty, scratch, .remembered = remembered };
+	if (dump->style == STYLE_LTT)
+		write_each(&writer, items, n_items, write_ltt_line);
+	else if (dump->style == STYLE_SHORT)
+		write_each(&writer, items, n_items, write_short_line);
+	else
+		write_each(&writer, items, n_items, write_json_line);
 }

@@ -31,6 +31,8 @@ static Show choose_show(Style style, const LttField *field, const Conversion *co
 {
 	if (field->kind == LTT_KIND_STRING)
 		return SHOW_STRING;
+	if (conversion && conversion_is_usual_hex(conversion, field))
+		return SHOW_HEX_OR_ZERO;
 	if (field->kind > LTT_KIND_ENUM || conversion || field->display == LTT_DISPLAY_BOOLEAN)
 		return SHOW_OTHER;
 	if (style != STYLE_JSON && (field->kind == LTT_KIND_ENUM || field->display != LTT_DISPLAY_DECIMAL))

@@ -14,7 +14,7 @@ static const struct {
 
 static void write_other(LttvOutput *out, const Line *line, const LttValue *value);
 
-static void write_quoted(LttvOutput *out, Style style, const char *text, size_t length)
+static inline void write_quoted(LttvOutput *out, Style style, const char *text, size_t length)
 {
 	char *at = lttv_output_reserve(out, LTTV_ESCAPE_GROWTH * length + 2);
 	*at = '"';
@@ -24,13 +24,14 @@ static void write_quoted(LttvOutput *out, Style style, const char *text, size_t 
 }
 
 /* There is room for a number at @at, which becomes out->at. */
-static inline void write_value(LttvOutput *out, char *at, const Line *line, Show show, const LttValue *value)
+G_ALWAYS_INLINE static inline void write_value(LttvOutput *out, char *at, const Line *line, Show show,
+					       const LttValue *value)
 {
 	if (G_LIKELY(show <= SHOW_UNSIGNED)) {
 		bool is_negative = (show == SHOW_SIGNED) & (value->i < 0);
 		*at = '-';
 		out->at = lttv_put_uint(at + is_negative, is_negative ? -value->u : value->u);
-	} else if (show == SHOW_HEX) {
+	} else if (show == SHOW_HEX || (show == SHOW_HEX_OR_ZERO && value->u != 0)) {
 		out->at = lttv_put_hex(PUT_LITERAL(at, "0x"),
 				       value->u & UINT64_MAX >> ((64 - value->field->bits) & 63), 'a');
 	} else {
