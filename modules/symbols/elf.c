@@ -124,7 +124,7 @@ static uint64_t size_of(const ElfFile *file, const GElf_Sym *symbol)
 static void collect_functions(const ElfFile *file, const ElfFile *program, GArray *functions)
 {
 	GElf_Ehdr header;
-	GElf_Shdr table;
+	GElf_Shdr table = { 0 };
 	Elf_Data *data = elf_getdata(
 		next_section(file, NULL, elf_file_is_stripped(file) ? SHT_DYNSYM : SHT_SYMTAB, &table), NULL);
 	if (!data || !gelf_getehdr(file->elf, &header))

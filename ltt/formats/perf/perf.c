@@ -42,7 +42,7 @@ static bool read_attrs(Perf *perf, Section section, uint64_t entry_size, GError 
 				"offset 16: no event is described: attrs of %" PRIu64
 				" bytes in a section of %" PRIu64,
 				entry_size, section.size);
-	LttCursor entries, attr, ids;
+	LttCursor entries, attr = { 0 }, ids;
 	g_autofree void *bytes = load_section(perf, section, &entries, error);
 	while (entries.left >= entry_size) {
 		ltt_cursor_take(&entries, entry_size - SECTION_SIZE, &attr, NULL);

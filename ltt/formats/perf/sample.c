@@ -143,8 +143,8 @@ static inline bool take_apart(const PerfRecord *record, const PerfAttr *attr, bo
 	LttCursor c = { record->bytes + attr->sample.size, record->size - attr->sample.size, 0, swap };
 	uint64_t has = attr->sample_type, n;
 	for (List list = 0; list < N_LISTS; list++)
-		parts->lists[list].left = 0;
-	parts->raw.left = 0;
+		parts->lists[list] = (LttCursor){ 0 };
+	parts->raw = (LttCursor){ 0 };
 	parts->extras[0] = record->bytes + attr->sample.addr;
 	parts->n_extras = attr->sample.addr != 0;
 	return (!(has & PERF_HAS_READ) || take_counters(attr, &c, &parts->lists[COUNTERS])) &&
