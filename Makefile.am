@@ -13,6 +13,21 @@ moduledir = $(libdir)/lttv-modules
 MODULE_LINKING = -module -avoid-version -no-undefined
 MODULE_LIBS = lttv/liblttv.la ltt/libltt.la $(GLIB_LIBS)
 
+# Modules are linked again as they are installed, against the installed libraries. The variable keeps automake
+# from taking this line for a replacement of its rule.
+install_modules = install-moduleLTLIBRARIES
+$(install_modules): install-libLTLIBRARIES
+
+# Nothing reads the .la file of a module, but without it libtool cannot uninstall the module.
+install-data-hook:
+	for la in $(module_LTLIBRARIES); do rm -f "$(DESTDIR)$(moduledir)/$${la##*/}"; done
+
+uninstall-hook:
+	for la in $(module_LTLIBRARIES); do rm -f "$(DESTDIR)$(moduledir)/$$(basename $$la .la).so"; done
+	for folder in '$(moduledir)' '$(lttincludedir)' '$(lttvincludedir)'; do \
+		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
+	done
+
 bin_PROGRAMS =
 noinst_PROGRAMS =
 lib_LTLIBRARIES =

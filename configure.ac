@@ -13,6 +13,7 @@ AM_PROG_AR
 AC_PROG_LN_S
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
 
 AC_CHECK_TYPE([unsigned __int128], [], [AC_MSG_ERROR([exact time needs 128-bit integers: build for a 64-bit machine])])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
@@ -53,7 +54,9 @@ AS_IF([test "$demangler" = libiberty],
   demangling (needs libiberty or libstdc++)"])])
 AC_SUBST([DEMANGLE_LIBS])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile ltt.pc:ltt/ltt.pc.in lttv.pc:lttv/lttv.pc.in])
+# With the build folder in PKG_CONFIG_PATH, pkg-config prefers these.
+AC_CONFIG_FILES([ltt-uninstalled.pc:ltt/ltt-uninstalled.pc.in lttv-uninstalled.pc:lttv/lttv-uninstalled.pc.in])
 AC_OUTPUT
 
 AS_IF([test -n "$left_out"], [AC_MSG_NOTICE([left out:$left_out])])

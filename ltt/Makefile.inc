@@ -1,6 +1,8 @@
 lttincludedir = $(includedir)/ltt
 lttinclude_HEADERS = ltt/event.h ltt/limits.h ltt/matrix.h ltt/reader.h ltt/symbols.h
 
+pkgconfig_DATA = ltt.pc
+
 # The tests link this one, where they can reach what the shared library hides.
 noinst_LTLIBRARIES += ltt/libinside.la
 ltt_libinside_la_SOURCES = \
@@ -38,6 +40,7 @@ lib_LTLIBRARIES += ltt/libltt.la
 ltt_libltt_la_SOURCES =
 ltt_libltt_la_LIBADD = ltt/libinside.la
 ltt_libltt_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/ltt/libltt.map
+EXTRA_ltt_libltt_la_DEPENDENCIES = ltt/libltt.map
 EXTRA_DIST += ltt/libltt.map
 
 include ltt/formats/ltt0/Makefile.inc

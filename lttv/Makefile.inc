@@ -1,6 +1,11 @@
 lttvincludedir = $(includedir)/lttv
 lttvinclude_HEADERS = lttv/digits.h lttv/histogram.h lttv/module.h lttv/output.h lttv/state.h lttv/table.h
 
+pkgconfig_DATA += lttv.pc
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = lttv/completion/lttv
+
 lib_LTLIBRARIES += lttv/liblttv.la
 lttv_liblttv_la_SOURCES = \
 	lttv/buffer.c lttv/buffer.h \
@@ -32,12 +37,16 @@ lttv_liblttv_la_SOURCES = \
 	lttv/target.c lttv/target.h \
 	lttv/units.c lttv/units.h
 lttv_liblttv_la_LIBADD = ltt/libltt.la $(GMODULE_LIBS) $(GLIB_LIBS) $(POPT_LIBS) -lm
-lttv_liblttv_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/lttv/liblttv.map
+lttv_liblttv_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/lttv/liblttv.map \
+	-Wl,-rpath,'$$ORIGIN'
+EXTRA_lttv_liblttv_la_DEPENDENCIES = lttv/liblttv.map
 EXTRA_DIST += lttv/liblttv.map
 
 bin_PROGRAMS += lttv/lttv
 lttv_lttv_SOURCES = lttv/main.c
 lttv_lttv_LDADD = lttv/liblttv.la
+# With a relative way to its libraries, an installed tree can be moved.
+lttv_lttv_LDFLAGS = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')"
 
 # So that the program finds its modules in the build tree as it does once installed.
 all-local: lttv/liblttv.la

@@ -27,7 +27,8 @@ modules/timeline/page.c: $(srcdir)/modules/timeline/embed $(timeline_page)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(srcdir)/modules/timeline/embed $(timeline_page) >$@.new && mv $@.new $@
 
 CLEANFILES += modules/timeline/page.c
-EXTRA_DIST += modules/timeline/embed $(timeline_page)
+EXTRA_DIST += modules/timeline/embed $(timeline_page) modules/timeline/page/.npmrc \
+	modules/timeline/page/eslint.config.mjs modules/timeline/page/package.json modules/timeline/page/package-lock.json
 
 check_PROGRAMS += tests/timeline/test-lane tests/timeline/test-timeline
 # Flags of its own keep these objects apart from those of the module.
