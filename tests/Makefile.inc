@@ -21,12 +21,20 @@ bench: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
 	$(srcdir)/build-aux/install-packages bench >/dev/null
 	$(srcdir)/tests/bench/run $(builddir) $(BENCH_FLAGS)
 
+abi-check: $(lib_LTLIBRARIES)
+	$(srcdir)/tests/abi/run check $(lttinclude_HEADERS) $(lttvinclude_HEADERS)
+
+abi-baseline: $(lib_LTLIBRARIES)
+	$(srcdir)/tests/abi/run write $(lttinclude_HEADERS) $(lttvinclude_HEADERS)
+
+EXTRA_DIST += tests/abi
+
 # make tidy FILES='ltt/merge.c ...'
 tidy:
 	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -std=gnu11 -fno-caret-diagnostics $(DEFS) -I. \
 		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)
 
-.PHONY: bench tidy
+.PHONY: abi-baseline abi-check bench tidy
 EXTRA_DIST += tests/bench/record-ust tests/bench/ust-provider.h tests/bench/ust-workload.c
 EXTRA_DIST += tests/bench/run tests/bench/jobs.ini runlttv runtests \
 	build-aux/check build-aux/install-packages build-aux/packages build-aux/prepare
