@@ -123,6 +123,7 @@ struct Trace {
 	uint8_t *buried; // a bit for each tid that a dead thread had
 	GPtrArray *small_submodes[LTTV_N_MODES];
 	GHashTable *large_submodes[LTTV_N_MODES], *named_submodes[LTTV_N_MODES];
+	enum { EXITS_UNSEEN, EXITS_SEEN, EXITS_UNTRACED } exits[LTTV_N_MODES];
 	unsigned wakeup_rank, syscall_rank; // the highest of a rule so far
 	Marks *marks;			    // or NULL
 	void *own;			    // the dialect's; allocate it with lttv_alloc()

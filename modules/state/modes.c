@@ -73,7 +73,8 @@ static inline Thread *changing_thread(const Binding *binding, Cpu *cpu, const Lt
 		       : thread;
 }
 
-static const LttvSubmode *entered_submode(const Binding *binding, const LttEvent *event)
+G_ALWAYS_INLINE static inline const LttvSubmode *entered_submode(const Binding *binding,
+								 const LttEvent *event)
 {
 	Trace *trace = binding->trace;
 	const LttField *number = binding->fields[ROLE_NUMBER];
@@ -87,13 +88,33 @@ static const LttvSubmode *entered_submode(const Binding *binding, const LttEvent
 	return submode;
 }
 
+/* Where only entries are traced, a second one shows that: from then on they are counted, and take no time. */
+static G_GNUC_NO_INLINE bool enters_without_exit(const Binding *binding, Cpu *cpu, const LttEvent *event,
+						 Thread *thread)
+{
+	Trace *trace = binding->trace;
+	LttvMode mode = binding->rule->mode;
+	if (binding->meaning.style || (trace->exits[mode] == EXITS_UNSEEN && thread->seen.mode != mode) ||
+	    mode == LTTV_MODE_SYSCALL)
+		return false;
+	trace->exits[mode] = EXITS_UNTRACED;
+	cpu_end_slice(trace, cpu);
+	if (thread->top > 0 && thread->seen.mode == mode)
+		thread_unwind(trace, thread, thread->top - 1, cpu->now);
+	push(thread, entered_submode(binding, event))->entry = opening_at(trace, cpu, event, thread);
+	thread_unwind(trace, thread, thread->top - 1, cpu->now);
+	cpu_begin_slice(trace, cpu, event, thread);
+	return true;
+}
+
 void apply_entry(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
 	Thread *thread = changing_thread(binding, cpu, event);
-	if (!thread)
+	if (!thread || (G_UNLIKELY(trace->exits[binding->rule->mode] != EXITS_SEEN) &&
+			enters_without_exit(binding, cpu, event, thread)))
 		return;
 	if (!binding->meaning.style && binding->rule->mode == LTTV_MODE_SYSCALL)
 		learn_from_syscall(trace, thread, cpu->now, true);
@@ -112,6 +133,7 @@ void apply_leave(void *data, const LttEvent *event)
 	Thread *thread = changing_thread(binding, cpu, event);
 	if (!thread)
 		return;
+	trace->exits[mode] = EXITS_SEEN;
 	cpu_end_slice(trace, cpu);
 	thread->is_woken &= mode != LTTV_MODE_SYSCALL; // it did not go to sleep after all
 	if (!binding->meaning.style && mode == LTTV_MODE_SYSCALL)
