@@ -52,17 +52,30 @@ bool ltt_event_print(const LttEvent *event, GString *text)
 	return decoder && decoder->print && decoder->print(event, text);
 }
 
+/* Extends the sign without a shift or a branch. */
+static inline int64_t load_native(const uint8_t *data, const LttLayout *layout)
+{
+	return (int64_t)(((ltt_load_u64(data + layout->offset, false) & layout->mask) ^ layout->sign) -
+			 layout->sign);
+}
+
 const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values)
 {
 	if (scope->layout->members_end > event->size)
 		return walk_scope(event, scope, values);
 	LttValue *all = values->at;
-	uint32_t n = scope->n_members;
-	all[0] = (LttValue){ .field = scope, .length = n, .extent = n + 1 };
-	for (uint32_t i = 0; i < n; i++) {
-		const LttField *member = scope->members[i];
+	LttField *const *members = scope->members;
+	const uint8_t *data = event->data;
+	size_t n = scope->n_members;
+	all[0] = (LttValue){ .field = scope, .length = (uint32_t)n, .extent = (uint32_t)n + 1 };
+	for (size_t i = 0; i < n; i++) {
+		const LttField *member = members[i];
+		const LttLayout *layout = member->layout;
 		all[i + 1] = (LttValue){ .field = member, .extent = 1 };
-		ltt_value_load(&all[i + 1], event->data + member->layout->offset);
+		if (G_LIKELY(layout->mask))
+			all[i + 1].i = load_native(data, layout);
+		else
+			ltt_value_load(&all[i + 1], data + layout->offset);
 	}
 	return all;
 }

@@ -170,7 +170,13 @@ const LttField *ltt_event_type_field(const LttEventType *type, const char *name)
 static bool number_fields(LttEventType *type, const LttField *scope, LttField *field, unsigned depth)
 {
 	field->index = type->n_fields++;
-	field->layout->scope = scope;
+	LttLayout *layout = field->layout;
+	layout->scope = scope;
+	if (field->kind <= LTT_KIND_ENUM && layout->end != LTT_VARIABLE && !layout->swap &&
+	    !LTT_HOST_IS_BIG_ENDIAN) {
+		layout->mask = UINT64_MAX >> layout->spare;
+		layout->sign = field->is_signed ? layout->mask ^ layout->mask >> 1 : 0;
+	}
 	for (uint32_t i = 0; i < field->n_members; i++)
 		if (depth == LTT_MAX_NESTING || !number_fields(type, scope, field->members[i], depth + 1))
 			return false;

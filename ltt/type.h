@@ -26,8 +26,10 @@ typedef struct LttLayout {
 	/* The core sets these. */
 	uint32_t size; // bytes, or LTT_VARIABLE
 	int32_t offset;
-	uint32_t end;  // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
-	uint8_t spare; // 64 less the bits of a placed integer
+	uint32_t end;	     // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
+	uint8_t spare;	     // 64 less the bits of a placed integer
+	uint64_t mask, sign; // the bits, and the sign bit or 0, of a placed little-endian integer on such a
+			     // host; else 0
 	const LttField *scope;
 	uint32_t members_end; // of a scope whose members are all placed, so that no decoder is needed; else
 			      // LTT_VARIABLE

@@ -29,10 +29,11 @@ typedef struct {
 typedef enum { SHOW_SIGNED, SHOW_UNSIGNED, SHOW_HEX, SHOW_HEX_OR_ZERO, SHOW_STRING, SHOW_OTHER } Show;
 
 typedef struct {
-	Piece label;	   // the separator before the field, and its name
-	Piece first_label; // its name alone
+	Piece labels[2]; // its name; and the same after a separator, for when a value comes before it
 	Show show;
 	const Conversion *conversion; // or NULL
+	Piece opening, closing;	      // of one that has parts
+	size_t room;		      // for the labels of its members, and a number each
 } FieldPlan;
 
 /** All that can be worked out for an event type before its events. */

@@ -14,17 +14,17 @@ static Piece piece_new(LttvContext *context, const Dump *dump, const char *befor
 	return (Piece){ start, (size_t)(lttv_put_bytes(at, after, strlen(after)) - start) };
 }
 
-static Piece label_new(LttvContext *context, const Plan *plan, const LttField *field, bool is_first)
+static Piece label_new(LttvContext *context, const Plan *plan, const LttField *field, const char *separator)
 {
 	const Dump *dump = plan->dump;
 	if (!field->name ||
 	    (dump->style == STYLE_LTT && !dump->has_field_names && !plan->line_style->has_field_names))
-		return piece_new(context, dump, is_first ? "" : ", ", "", "");
-	if (dump->style == STYLE_JSON)
-		return piece_new(context, dump, is_first ? "\"" : ",\"", field->name, "\":");
-	if (dump->style == STYLE_SHORT)
-		return piece_new(context, dump, is_first ? "" : " ", field->name, "=");
-	return piece_new(context, dump, is_first ? "" : ", ", field->name, " = ");
+		return piece_new(context, dump, separator, "", "");
+	if (dump->style != STYLE_JSON)
+		return piece_new(context, dump, separator, field->name,
+				 dump->style == STYLE_SHORT ? "=" : " = ");
+	g_autofree char *before = g_strconcat(separator, "\"", NULL);
+	return piece_new(context, dump, before, field->name, "\":");
 }
 
 static Show choose_show(Style style, const LttField *field, const Conversion *conversion)
@@ -41,17 +41,37 @@ static Show choose_show(Style style, const LttField *field, const Conversion *co
 	return field->is_signed ? SHOW_SIGNED : SHOW_UNSIGNED;
 }
 
+/* What stands before, between and after the parts of @parent. */
+static const char *mark_of(const Plan *plan, const LttField *parent, unsigned which)
+{
+	static const char *const marks[][2][3] = {
+		[STYLE_LTT] = { { "{ ", ", ", " }" }, { "{ ", ", ", " }" } },
+		[STYLE_SHORT] = { { "[", ",", "]" }, { "{", " ", "}" } },
+		[STYLE_JSON] = { { "[", ",", "]" }, { "{", ",", "}" } },
+	};
+	const Conversion *conversion = plan->fields[parent->index].conversion;
+	return conversion ? conversion_text(conversion, which)
+			  : marks[plan->dump->style][parent->kind == LTT_KIND_STRUCT][which];
+}
+
 static void plan_members(LttvContext *context, Plan *plan, const LttField *parent)
 {
+	if (!parent || parent->kind < LTT_KIND_ARRAY)
+		return;
 	Style style = plan->dump->style;
-	for (uint32_t i = 0; parent && i < parent->n_members; i++) {
+	FieldPlan *whole = &plan->fields[parent->index];
+	whole->opening = piece_new(context, plan->dump, mark_of(plan, parent, 0), "", "");
+	whole->closing = piece_new(context, plan->dump, mark_of(plan, parent, 2), "", "");
+	whole->room = PIECE_BLOCK;
+	for (uint32_t i = 0; i < parent->n_members; i++) {
 		const LttField *field = parent->members[i];
 		FieldPlan *planned = &plan->fields[field->index];
-		planned->first_label = label_new(context, plan, field, true);
-		planned->label = i == 0 ? planned->first_label : label_new(context, plan, field, false);
+		planned->labels[0] = label_new(context, plan, field, "");
+		planned->labels[1] = label_new(context, plan, field, mark_of(plan, parent, 1));
 		planned->conversion = style == STYLE_JSON ? NULL : conversion_new(context, field);
 		planned->show = field == plan->symbol_field ? SHOW_OTHER
 							    : choose_show(style, field, planned->conversion);
+		whole->room += planned->labels[1].length + LTTV_NUMBER_ROOM;
 		plan_members(context, plan, field);
 	}
 }

@@ -85,10 +85,15 @@ static void queue_line(void *data, const LttEvent *event)
 	const Dump *dump = plan->dump;
 	if (G_UNLIKELY(!plan->fields))
 		plan_type(plan, dump->context);
-	const LttvThread *thread = lttv_state_thread(dump->state, event);
-	const char *symbol = plan->symbol_field ? lttv_state_submode(dump->state, event)->symbol : NULL;
 	Line *line = lttv_jobs_add(dump->jobs, event);
-	*line = (Line){ event, plan, who_is(plan, event, thread), symbol, thread->mode, thread->status };
+	line->event = event;
+	line->plan = plan;
+	if (plan->symbol_field)
+		line->symbol = lttv_state_submode(dump->state, event)->symbol;
+	const LttvThread *thread = lttv_state_thread(dump->state, event);
+	line->mode = thread->mode;
+	line->status = thread->status;
+	line->who = who_is(plan, event, thread);
 }
 
 static void dump_bind(void *state, LttvContext *context, const LttEventType *type)

@@ -3,63 +3,80 @@
 
 #include <math.h>
 
-static const struct {
-	LttvEscape escape;
-	const char *list[3], *members[3]; // before, between, after
-} styles[] = {
-	[STYLE_LTT] = { LTTV_ESCAPE_TERMINAL, { "{ ", ", ", " }" }, { "{ ", NULL, " }" } },
-	[STYLE_SHORT] = { LTTV_ESCAPE_QUOTED, { "[", ",", "]" }, { "{", NULL, "}" } },
-	[STYLE_JSON] = { LTTV_ESCAPE_JSON, { "[", ",", "]" }, { "{", NULL, "}" } },
-};
+static const LttvEscape escapes[] = { [STYLE_LTT] = LTTV_ESCAPE_TERMINAL,
+				      [STYLE_SHORT] = LTTV_ESCAPE_QUOTED,
+				      [STYLE_JSON] = LTTV_ESCAPE_JSON };
 
 static void write_other(LttvOutput *out, const Line *line, const LttValue *value);
 
-static inline void write_quoted(LttvOutput *out, Style style, const char *text, size_t length)
+static inline bool is_plain_number(Show show, const LttValue *value)
 {
-	char *at = lttv_output_reserve(out, LTTV_ESCAPE_GROWTH * length + 2);
-	*at = '"';
-	at = lttv_put_escaped(at + 1, text, length, styles[style].escape);
-	*at = '"';
-	out->at = at + 1;
+	return show <= SHOW_HEX || (show == SHOW_HEX_OR_ZERO && value->u != 0);
 }
 
-/* There is room for a number at @at, which becomes out->at. */
-G_ALWAYS_INLINE static inline void write_value(LttvOutput *out, char *at, const Line *line, Show show,
-					       const LttValue *value)
+G_ALWAYS_INLINE static inline char *put_number(char *at, Show show, const LttValue *value)
 {
-	if (G_LIKELY(show <= SHOW_UNSIGNED)) {
-		bool is_negative = (show == SHOW_SIGNED) & (value->i < 0);
-		*at = '-';
-		out->at = lttv_put_uint(at + is_negative, is_negative ? -value->u : value->u);
-	} else if (show == SHOW_HEX || (show == SHOW_HEX_OR_ZERO && value->u != 0)) {
-		out->at = lttv_put_hex(PUT_LITERAL(at, "0x"),
-				       value->u & UINT64_MAX >> ((64 - value->field->bits) & 63), 'a');
-	} else {
-		out->at = at;
-		if (show == SHOW_STRING)
-			write_quoted(out, line->plan->dump->style, value->text, value->length);
-		else
-			write_other(out, line, value);
-	}
+	if (show == SHOW_UNSIGNED || (show == SHOW_SIGNED && value->i >= 0))
+		return lttv_put_uint(at, value->u);
+	if (show == SHOW_SIGNED)
+		return lttv_put_int(at, value->i);
+	return lttv_put_hex(PUT_LITERAL(at, "0x"), value->u & UINT64_MAX >> ((64 - value->field->bits) & 63),
+			    'a');
+}
+
+/* Returns its end, after which there is @room. */
+static inline char *put_quoted(LttvOutput *out, const Line *line, const LttValue *value, size_t room)
+{
+	char *at = lttv_output_reserve(out, LTTV_ESCAPE_GROWTH * (size_t)value->length + 2 + room);
+	at = lttv_put_escaped(PUT_LITERAL(at, "\""), value->text, value->length,
+			      escapes[line->plan->dump->style]);
+	return PUT_LITERAL(at, "\"");
 }
 
 static void write_bare(LttvOutput *out, const Line *line, const LttValue *value)
 {
-	write_value(out, lttv_output_reserve(out, LTTV_NUMBER_ROOM), line,
-		    line->plan->fields[value->field->index].show, value);
+	Show show = line->plan->fields[value->field->index].show;
+	if (is_plain_number(show, value))
+		out->at = put_number(lttv_output_reserve(out, LTTV_NUMBER_ROOM), show, value);
+	else if (show == SHOW_STRING)
+		out->at = put_quoted(out, line, value, 0);
+	else
+		write_other(out, line, value);
 }
 
 void write_parts(LttvOutput *out, const Line *line, const LttValue *whole)
 {
 	const FieldPlan *fields = line->plan->fields;
-	LTT_FOR_EACH_PART(part, whole) {
+	const size_t room = fields[whole->field->index].room;
+	char *at = lttv_output_reserve(out, room);
+	bool is_later = false;
+	for (const LttValue *part = whole + 1, *end = whole + whole->extent; part < end;
+	     part += part->extent) {
 		const FieldPlan *field = &fields[part->field->index];
-		Piece label = field->label;
-		// A record can lack fields, and then another than the first has no separator before it.
-		if (G_UNLIKELY(part == whole + 1 && part->field != whole->field->members[0]))
-			label = field->first_label;
-		write_value(out, start_with(out, label, LTTV_NUMBER_ROOM), line, field->show, part);
+		at = put_piece(at, field->labels[is_later]);
+		is_later = true;
+		if (G_LIKELY(is_plain_number(field->show, part))) {
+			at = put_number(at, field->show, part);
+			continue;
+		}
+		out->at = at;
+		if (field->show == SHOW_STRING) {
+			at = put_quoted(out, line, part, room);
+		} else {
+			write_other(out, line, part);
+			at = lttv_output_reserve(out, room);
+		}
 	}
+	out->at = at;
+}
+
+static void write_numbers(LttvOutput *out, const LttValue *list, const FieldPlan *element)
+{
+	char *at = lttv_output_reserve(out, list->length * (element->labels[1].length + LTTV_NUMBER_ROOM) +
+						    PIECE_BLOCK);
+	for (uint32_t i = 1; i <= list->length; i++)
+		at = put_number(put_piece(at, element->labels[i > 1]), element->show, &list[i]);
+	out->at = at;
 }
 
 static void write_number(LttvOutput *out, const LttValue *value)
@@ -118,24 +135,24 @@ static void write_spelling(LttvOutput *out, const LttValue *list)
 	lttv_output_string(out, "\"");
 }
 
-static void write_compound(LttvOutput *out, const Line *line, const LttValue *whole,
-			   const Conversion *conversion)
+static void write_compound(LttvOutput *out, const Line *line, const LttValue *whole)
 {
-	Style style = line->plan->dump->style;
-	const char *const *marks =
-		whole->field->kind == LTT_KIND_STRUCT ? styles[style].members : styles[style].list;
-	const char *between = conversion ? conversion_text(conversion, 1) : marks[1];
-	lttv_output_string(out, conversion ? conversion_text(conversion, 0) : marks[0]);
-	if (!between)
+	const LttField *field = whole->field;
+	const FieldPlan *planned = &line->plan->fields[field->index];
+	const FieldPlan *element =
+		field->kind == LTT_KIND_STRUCT ? NULL : &line->plan->fields[field->members[0]->index];
+	out->at = start_with(out, planned->opening, 0);
+	if (!element) {
 		write_parts(out, line, whole);
-	for (const LttValue *part = whole + 1; between && part < whole + whole->extent;
-	     part += part->extent) {
-		Piece label = line->plan->fields[part->field->index].first_label;
-		lttv_output_string(out, part == whole + 1 ? "" : between);
-		lttv_output_bytes(out, label.text, label.length);
-		write_bare(out, line, part);
+	} else if (element->show <= SHOW_HEX) {
+		write_numbers(out, whole, element);
+	} else {
+		LTT_FOR_EACH_PART(part, whole) {
+			out->at = start_with(out, element->labels[part > whole + 1], 0);
+			write_bare(out, line, part);
+		}
 	}
-	lttv_output_string(out, conversion ? conversion_text(conversion, 2) : marks[2]);
+	out->at = start_with(out, planned->closing, 0);
 }
 
 static void write_other(LttvOutput *out, const Line *line, const LttValue *value)
@@ -150,7 +167,7 @@ static void write_other(LttvOutput *out, const Line *line, const LttValue *value
 	else if (field->kind >= LTT_KIND_ARRAY && style == STYLE_SHORT && spells_text(field))
 		write_spelling(out, value);
 	else if (field->kind >= LTT_KIND_ARRAY)
-		write_compound(out, line, value, conversion);
+		write_compound(out, line, value);
 	else if (conversion)
 		write_converted(out, conversion, value);
 	else if (field->kind == LTT_KIND_FLOAT)
