@@ -61,6 +61,9 @@ static bool find_shift(const LttReader *reader, const LttTrace *trace, const cha
 
 static const char *clock_of(const LttTrace *trace)
 {
+	if (g_strcmp0(ltt_trace_property(trace, "to_realtime_ns"), "0") ==
+	    0) // as LTTng makes its monotonic one
+		return "realtime";
 	const char *clock = ltt_trace_property(trace, "clock");
 	return clock ? clock : "unnamed";
 }

@@ -44,6 +44,7 @@ typedef struct {
 	Absence absence;
 	Opening absent;
 	bool is_preempted, is_woken;
+	int64_t woken_at;
 	int32_t waker_tid;
 	const char *waker_name;
 

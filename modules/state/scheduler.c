@@ -1,6 +1,9 @@
 /* Switches and wake-ups. */
 #include "dialect.h"
 
+/* A wake-up can overtake the switch of a thread that is falling asleep, but not by longer than this. */
+enum { LONGEST_RACE_NS = 10000000 };
+
 static void name_by_scheduler(const Binding *binding, Role role, const LttEvent *event, Thread *thread)
 {
 	if (binding->fields[role] && !binding->trace->dialect->scheduler_never_renames)
@@ -19,6 +22,7 @@ static void switch_out(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *th
 	bool is_exiting = thread->seen.status == LTTV_STATUS_EXIT;
 	// Before a CPU's first switch, we cannot know that a thread which is woken still runs.
 	bool is_woken = thread->is_woken || (thread->absence == ABSENCE_WAIT && cpu->run.time == LTT_NO_TIME);
+	is_woken &= cpu->now - thread->woken_at < LONGEST_RACE_NS;
 	thread->seen.status = leaving.is_runnable ? LTTV_STATUS_WAIT_CPU
 			      : is_exiting	  ? LTTV_STATUS_ZOMBIE
 						  : LTTV_STATUS_WAIT;
@@ -103,7 +107,13 @@ void apply_wakeup(void *data, const LttEvent *event)
 		return;
 	Thread *thread = thread_get(trace, cpu, tid);
 	name_by_scheduler(binding, ROLE_NAME, event, thread);
+	// The kernel wakes only a sleeper, so a second wake-up shows that we missed a run. LTT traces mere
+	// attempts.
+	if (G_UNLIKELY(thread->absence == ABSENCE_WAIT) && !thread->is_preempted && !binding->meaning.style &&
+	    binding->rule->rank > 0)
+		thread->absence = ABSENCE_NONE;
 	if (thread->absence != ABSENCE_WAIT) {
+		thread->woken_at = cpu->now;
 		thread_end_absence(trace, thread, thread->seen.cpu, cpu->now, false);
 		thread->waker_tid = lttv_event_tid(event, &waker->seen);
 		thread->waker_name = lttv_event_comm(event, &waker->seen);

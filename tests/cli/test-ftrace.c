@@ -5,7 +5,19 @@
 #include <tests/support/dat-writer.h>
 #include <tests/support/suite.h>
 
-enum { SWITCH = 1, MARK, ENTER, LEAVE, ENTER_READ, LEAVE_READ, TIMER_ENTRY, TIMER_EXIT, NEW_TASK, RENAME };
+enum {
+	SWITCH = 1,
+	WAKING,
+	MARK,
+	ENTER,
+	LEAVE,
+	ENTER_READ,
+	LEAVE_READ,
+	TIMER_ENTRY,
+	TIMER_EXIT,
+	NEW_TASK,
+	RENAME
+};
 
 #define LETTERS_3_10                                                                                       \
 	"{ 1, \"S\"} , { 2, \"D\" }, { 16, \"Z\" }, { 32, \"X\" }, { 64, \"x\" }, { 256, \"W\" }, { 512, " \
@@ -26,6 +38,7 @@ static DatWriter *new_kernel(const DatShape *shape, const char *switch_rule)
 		   DAT_FIELD("pid_t prev_pid", 8, 4, 1) DAT_FIELD("long prev_state", 12, 4, 1)
 			   DAT_FIELD("pid_t next_pid", 16, 4, 1) DAT_FIELD("char next_comm[16]", 20, 16, 1),
 		   switch_rule ? switch_rule : "\"\"");
+	dat_format(writer, "sched", "sched_waking", WAKING, DAT_FIELD("pid_t pid", 8, 4, 1), "\"\"");
 	dat_format(writer, "ftrace", "print", MARK, DAT_FIELD("char buf[]", 8, 0, 1),
 		   "\"mark: %s\", REC->buf");
 	dat_format(writer, "raw_syscalls", "sys_enter", ENTER, DAT_FIELD("long id", 8, 4, 1),
@@ -169,6 +182,31 @@ START_TEST(test_threads_and_modes)
 }
 END_TEST
 
+START_TEST(test_interrupts_without_exits_are_counted)
+{
+	g_autoptr(DatWriter) writer = new_kernel(&(DatShape){ 0 }, RULE_6_1);
+	for (int i = 1; i <= 20; i++)
+		dat_event(writer, i, TIMER_ENTRY, 7, "4", 236);
+	g_autoptr(Run) run = run_on(writer, "lttv -m stats --format csv --table irqs -t t | cut -d, -f1,3");
+	assert_contains(run->out, "local_timer,20\n");
+}
+END_TEST
+
+START_TEST(test_no_wait_spans_what_the_trace_missed)
+{
+	g_autoptr(DatWriter) writer = new_kernel(&(DatShape){ 0 }, RULE_6_1);
+	dat_event(writer, 100, SWITCH, 0, "444c", 0, 0, 7, "a");
+	dat_event(writer, 200, WAKING, 7, "4", 8); // its run is missing
+	dat_event(writer, 300, WAKING, 7, "4", 7); // spent long before the switch
+	dat_event(writer, 20000000, WAKING, 7, "4", 8);
+	dat_event(writer, 20000050, SWITCH, 7, "444c", 7, 1, 8, "b");
+	dat_event(writer, 30000000, SWITCH, 8, "444c", 8, 1, 7, "a");
+	g_autoptr(Run) run =
+		run_on(writer, "lttv -m latency --format csv --table worst -t t | cut -d, -f1,3");
+	assert_same_text(run->out, "wait_ns,tid\n50,8\n");
+}
+END_TEST
+
 START_TEST(test_pretty)
 {
 	g_autoptr(DatWriter) writer = new_kernel(&(DatShape){ 0 }, RULE_3_10);
@@ -238,6 +276,8 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_system_call_has_its_name, calls);
 	tcase_add_loop_test(tests, test_a_call_counts_once, 0, 2);
 	tcase_add_test(tests, test_threads_and_modes);
+	tcase_add_test(tests, test_interrupts_without_exits_are_counted);
+	tcase_add_test(tests, test_no_wait_spans_what_the_trace_missed);
 	tcase_add_test(tests, test_pretty);
 	tcase_add_test(tests, test_durations_name_a_clock_that_is_not_in_ns);
 	ADD_ROWS(tests, test_cut_file, cuts);
