@@ -140,7 +140,7 @@ bool ltt_trace_time_of_cycles(const LttTrace *trace, uint64_t count, int64_t *ti
 int64_t ltt_trace_first_time(const LttTrace *trace);
 /** The latest time that has been read, which runs ahead of the events given; else %LTT_NO_TIME. */
 int64_t ltt_trace_last_time(const LttTrace *trace);
-/** The same two without the side band, which may go on while the tracer's events are off. */
+/** Gives the same two without the side band, which may go on while the tracer's events are off. */
 void ltt_trace_traced_span(const LttTrace *trace, int64_t *first, int64_t *last);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttReader, ltt_reader_free)

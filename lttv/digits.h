@@ -24,8 +24,7 @@ static inline char *lttv_put_eight_(char *at, uint64_t text, unsigned skip)
 	return at + 8 - skip;
 }
 
-/* Private: the three digits of each number, and in the fourth byte how many bits of leading zeros they have.
- */
+/* Private: the three digits of each number; the fourth byte counts the bits of their leading zeros. */
 extern __attribute__((visibility("default"))) const uint8_t lttv_triples_[1000][4];
 
 static inline char *lttv_put_triple_(char *at, uint32_t value)
