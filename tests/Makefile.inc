@@ -36,6 +36,7 @@ tidy:
 
 .PHONY: abi-baseline abi-check bench tidy
 EXTRA_DIST += tests/bench/record-ust tests/bench/ust-provider.h tests/bench/ust-workload.c
+EXTRA_DIST += tests/threads/run tests/threads/glib-locks.c
 EXTRA_DIST += tests/bench/run tests/bench/jobs.ini runlttv runtests \
 	build-aux/check build-aux/install-packages build-aux/packages build-aux/prepare
 EXTRA_DIST += doc/testing.md
