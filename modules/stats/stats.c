@@ -39,7 +39,6 @@ static inline uint64_t length_of(const LttvInterval *interval)
 
 static inline void extend(Extent *extent, int64_t time)
 {
-	extent->events++;
 	extent->last = MAX(extent->last, time);
 	if (G_UNLIKELY(time < extent->first) && time != LTT_NO_TIME)
 		extent->first = time;
@@ -49,6 +48,7 @@ static void count_side_band(void *data, const LttEvent *event)
 {
 	TypeCounts *type = data;
 	type->count++;
+	type->trace->side_band.events++;
 	extend(&type->trace->side_band, event->time);
 }
 
@@ -177,6 +177,7 @@ static bool stats_finish(void *data, LttvContext *context, GError **error G_GNUC
 	Stats *stats = data;
 	for (unsigned i = 0; i < stats->types->len; i++) {
 		const TypeCounts *counts = stats->types->pdata[i];
+		counts->trace->traced.events += counts->type->is_side_band ? 0 : counts->count;
 		if (counts->count)
 			LTTV_ROW(stats->tables.events, lttv_text(counts->type->name),
 				 lttv_uint(counts->count));
