@@ -150,6 +150,32 @@ static StreamFile identify(Session *session, const CtfLayout *layout, const LttF
 	};
 }
 
+static bool has_name_like(const char *name, const char *const *patterns)
+{
+	while (*patterns && !g_pattern_match_simple(*patterns, name))
+		patterns++;
+	return *patterns;
+}
+
+static bool is_backup(const char *name)
+{
+	return has_name_like(name, (const char *const[]){ "*~", "#*#", "*.bak", "*.orig", NULL });
+}
+
+/* Where packets have no magic number, text may be a stream, and only its name can tell. */
+static bool is_note(const CtfLayout *layout, const char *name, const LttFile *file)
+{
+	static const char *const notes[] = {
+		"README*", "metadata*", "*.txt", "*.md", "*.log", "*.json", NULL
+	};
+	char head[256];
+	size_t size = ltt_file_read_some(file, 0, head, sizeof head, NULL);
+	const char *end;
+	// The read may end inside a character.
+	bool is_text = g_utf8_validate_len(head, size, &end) || end > head + sizeof head - 4;
+	return size > 0 && is_text && (layout->has_magic || has_name_like(name, notes));
+}
+
 static void list_files(Session *session, const CtfLayout *layout, const char *folder, GArray *files)
 {
 	GError *error = NULL;
@@ -158,12 +184,14 @@ static void list_files(Session *session, const CtfLayout *layout, const char *fo
 		g_ptr_array_add(session->faults, g_steal_pointer(&error));
 	for (guint i = 0; names && i < names->len; i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		if (g_str_equal(names->pdata[i], "metadata") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		const char *name = names->pdata[i];
+		if (g_str_equal(name, "metadata") || is_backup(name) ||
+		    !g_file_test(path, G_FILE_TEST_IS_REGULAR))
 			continue;
 		const LttFile *file = ltt_trace_open_file(session->trace, path, &error);
 		if (!file) {
 			g_ptr_array_add(session->faults, g_steal_pointer(&error));
-		} else if (file->size > 0) {
+		} else if (file->size > 0 && !is_note(layout, name, file)) {
 			StreamFile identified = identify(session, layout, file, files->len);
 			g_array_append_val(files, identified);
 		}
