@@ -3,6 +3,7 @@ ltt_libinside_la_SOURCES += \
 	ltt/formats/tracedat/machine.c \
 	ltt/formats/tracedat/options.c \
 	ltt/formats/tracedat/page.c ltt/formats/tracedat/page.h \
+	ltt/formats/tracedat/salvage.c \
 	ltt/formats/tracedat/stream.c \
 	ltt/formats/tracedat/time.c ltt/formats/tracedat/time.h \
 	ltt/formats/tracedat/tracedat.c ltt/formats/tracedat/tracedat.h \

@@ -9,6 +9,7 @@
 typedef enum {
 	DAT_OPTION_DONE = 0,
 	DAT_OPTION_DATE = 1,
+	DAT_OPTION_CPUSTAT = 2,
 	DAT_OPTION_BUFFER = 3,
 	DAT_OPTION_TRACECLOCK = 4,
 	DAT_OPTION_UNAME = 5,
@@ -70,6 +71,18 @@ void ltt_dat_read_option(Dat *dat, unsigned id, LttCursor data);
 
 /** Notes where a CPU has its pages, if it has any. Fails on numbers that no recording has. */
 bool ltt_dat_add_cpu(Dat *dat, const DatCpu *cpu, GError **error);
+
+/** The CPUs that recorded something in the top buffer. */
+typedef struct {
+	bool has_data[LTT_MAX_CPUS];
+	bool is_complete;
+} DatBusyCpus;
+
+/** Takes in an option CPUSTAT. */
+void ltt_dat_note_statistics(DatBusyCpus *busy, LttCursor data);
+
+/** Adds the CPUs in the top buffer's @section, without their table. Returns: whether it found any. */
+bool ltt_dat_salvage(Dat *dat, const DatBusyCpus *busy, DatExtent section);
 
 /** Returns: (transfer none) (nullable): the clock in use, from the text of the kernel's trace_clock. */
 const char *ltt_dat_parse_clock(Dat *dat, LttCursor text);

@@ -7,9 +7,11 @@ enum { SECTION_HEADER_SIZE = 16, SECTION_IS_COMPRESSED = 1, SECTION_STRINGS = 15
 
 typedef struct {
 	Dat *dat;
-	uint64_t next; // section of options, or 0
-	uint64_t end;  // of the last one read
+	uint64_t next;	    // section of options, or 0
+	uint64_t end;	    // of the last one read
+	uint64_t whole_end; // of the last one that was read to its end
 	bool has_buffer, has_text;
+	DatBusyCpus busy;
 } Chain;
 
 /* A section has the id of the option that points to it. */
@@ -79,6 +81,8 @@ static void read_option(Chain *chain, unsigned id, LttCursor data)
 		chain->has_buffer = true;
 		if (!read_buffer(dat, data, &error))
 			ltt_dat_survive(dat, &error, "the rest of this table of CPUs is left out");
+	} else if (id == DAT_OPTION_CPUSTAT) {
+		ltt_dat_note_statistics(&chain->busy, data);
 	} else if (id == DAT_OPTION_BUFFER_TEXT) {
 		chain->has_text = true;
 	} else if (id < DAT_OPTION_FIRST_PART || id >= DAT_OPTION_FIRST_PART + LTT_KERNEL_N_PARTS) {
@@ -125,6 +129,7 @@ static bool read_chain(Chain *chain, GError **error)
 					chain->next);
 		if (!read_options(chain, error))
 			return false;
+		chain->whole_end = chain->end;
 	} while (chain->next != 0);
 	return true;
 }
@@ -168,13 +173,30 @@ static void check_end(const Chain *chain)
 		ltt_dat_survive(chain->dat, &error, "no event is lost");
 }
 
+static bool salvage(Chain *chain)
+{
+	Dat *dat = chain->dat;
+	DatExtent section;
+	if (chain->has_buffer || !find_section(dat, chain->whole_end, DAT_OPTION_BUFFER, &section, NULL) ||
+	    !ltt_dat_salvage(dat, &chain->busy, section))
+		return false;
+	ltt_trace_notice(dat->trace, LTT_NOTICE_DAMAGE, dat->file->path,
+			 "offset %" PRIu64 ": the file is cut short, and its table of CPUs is lost; "
+			 "the top buffer's are found from the recorder's statistics",
+			 dat->file->size);
+	return true;
+}
+
 bool ltt_dat_read_v7(Dat *dat, uint64_t offset, GError **error)
 {
 	Chain chain = { .dat = dat };
 	if (!read_start(&chain, offset, error))
 		return false;
 	g_autoptr(GError) broken = NULL;
-	if (read_chain(&chain, &broken))
+	bool is_linked = read_chain(&chain, &broken);
+	if (salvage(&chain))
+		return true;
+	if (is_linked)
 		check_end(&chain);
 	else if (dat->cpus->len > 0)
 		ltt_dat_survive(dat, &broken, "any table of CPUs from there on is lost, with its buffer");

@@ -310,6 +310,23 @@ START_TEST(test_cut_v7_gives_the_buffers_still_described)
 }
 END_TEST
 
+#ifdef HAVE_ZSTD
+START_TEST(test_cut_v7_gives_every_whole_chunk)
+{
+	g_autoptr(DatWriter) writer = new_ticks(&(DatShape){ .version = 7, .codec = "zstd" });
+	dat_option(writer, 2, "s", "CPU: 0\nentries: 1500\noverrun: 0\nread events: 0\n");
+	dat_option(writer, 2, "s", "CPU: 1\nentries: 0\noverrun: 0\nread events: 1500\n");
+	dat_option(writer, 2, "s", "\nBuffer: other\n\n");
+	dat_option(writer, 2, "s", "CPU: 0\nentries: 0\noverrun: 0\nread events: 0\n");
+	GByteArray *file = dat_finish(writer);
+	size_t chunk = dat_offset(writer, "", 1, 1);
+	g_autoptr(DatReading) reading = dat_read(g_byte_array_set_size(file, (guint)chunk + 100 * (guint)_i));
+	assert_contains(reading->messages->str, "table of CPUs is lost");
+	assert_ticks_without(reading, 2, N_TICKS);
+}
+END_TEST
+#endif
+
 static const struct {
 	const char *codec;
 	size_t at, size; // in the second page or chunk of CPU 1
@@ -412,6 +429,9 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_property, properties);
 	tcase_add_loop_test(tests, test_cut_v6_gives_every_whole_page, 0, 2);
 	tcase_add_test(tests, test_cut_v7_gives_the_buffers_still_described);
+#ifdef HAVE_ZSTD
+	tcase_add_loop_test(tests, test_cut_v7_gives_every_whole_chunk, 0, 2);
+#endif
 	ADD_ROWS(tests, test_damage_costs_one_page_or_chunk, ruins);
 	tcase_add_test(tests, test_a_broken_format_costs_its_events_alone);
 	ADD_ROWS(tests, test_refusal, refusals);
