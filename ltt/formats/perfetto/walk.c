@@ -103,11 +103,16 @@ static bool begins_with_cut_packet(LttProto bytes)
 /* The sync marker comes only every 10 s, so any two plausible packets in a row will do, or a last one. */
 static uint64_t find_packets(Window *window, uint64_t offset)
 {
-	for (; offset < window->end; offset++) {
+	while (offset < window->end) {
 		LttProto bytes = look(window, offset, LOOK_AHEAD);
-		if (skip_plausible(&bytes) &&
-		    (ltt_proto_is_done(bytes) || begins_with_cut_packet(bytes) || skip_plausible(&bytes)))
+		const uint8_t *tag = memchr(bytes.at, TRACE_PACKET, ltt_proto_left(bytes));
+		if (tag != bytes.at)
+			offset += tag ? (size_t)(tag - bytes.at) : ltt_proto_left(bytes);
+		else if (skip_plausible(&bytes) && (ltt_proto_is_done(bytes) ||
+						    begins_with_cut_packet(bytes) || skip_plausible(&bytes)))
 			return offset;
+		else
+			offset++;
 	}
 	return window->end;
 }
