@@ -62,8 +62,12 @@ void ltt_file_free(LttFile *file)
 
 LttFile *ltt_file_new_temporary(const char *path, GError **error)
 {
+	// Where it never has a name, no signal can leave it behind.
+	int fd = open(g_get_tmp_dir(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		return file_new(path, fd);
 	g_autofree char *name = g_build_filename(g_get_tmp_dir(), "lttv-XXXXXX", NULL);
-	int fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
+	fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
 	if (fd < 0) {
 		g_set_error(error, LTT_ERROR, LTT_ERROR_IO, "%s: cannot make a temporary file in %s: %s",
 			    path, g_get_tmp_dir(), g_strerror(errno));

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <lttv/module.h>
 #include <math.h>
 #include <modules/matrix/column.h>
@@ -19,10 +20,13 @@ typedef struct {
 Column *column_new(const char *name, GError **error)
 {
 	g_autofree char *path = NULL;
-	int fd = g_file_open_tmp("lttv-matrix-XXXXXX", &path, error);
+	int fd = open(g_get_tmp_dir(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (fd < 0)
+		fd = g_file_open_tmp("lttv-matrix-XXXXXX", &path, error);
+	if (path)
+		unlink(path);
 	if (fd < 0)
 		return NULL;
-	unlink(path);
 	Column *column = g_new0(Column, 1);
 	column->name = g_strdup(name);
 	column->file = fdopen(fd, "w+");

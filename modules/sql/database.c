@@ -3,6 +3,7 @@
 #include "database.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { APPLICATION_ID = 0x4c545456 /* "LTTV" */, CACHE_KIB = 16384, COPY_CHUNK = 1 << 16 };
@@ -53,23 +54,34 @@ static void finalize(void *statement)
 	sqlite3_finalize(statement);
 }
 
+/* SQLite needs a name to open a file, but without a journal not for longer. No signal may come in between. */
+static bool open_nameless(Database *database, GError **error)
+{
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	g_autofree char *path = NULL;
+	int status = SQLITE_OK;
+	database->fd = g_file_open_tmp("lttv-XXXXXX", &path, error);
+	if (path) {
+		status = sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+					 NULL);
+		unlink(path);
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (status != SQLITE_OK)
+		g_set_error(error, LTTV_ERROR, LTTV_ERROR_FAILED, "%s: %s", path, sqlite3_errstr(status));
+	return path && status == SQLITE_OK;
+}
+
 Database *database_new(LttvContext *context, const char *query, GError **error)
 {
 	g_autoptr(Database) database = g_new(Database, 1);
 	*database = (Database){ .context = context,
 				.words = query ? words_of(query) : NULL,
 				.statements = g_ptr_array_new_with_free_func(finalize) };
-	g_autofree char *path = NULL;
-	database->fd = g_file_open_tmp("lttv-XXXXXX", &path, error);
-	if (database->fd < 0)
+	if (!open_nameless(database, error))
 		return NULL;
-	int status =
-		sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-	unlink(path); // with no journal SQLite needs no name, and nothing stays behind if we are killed
-	if (status != SQLITE_OK) {
-		g_set_error(error, LTTV_ERROR, LTTV_ERROR_FAILED, "%s: %s", path, sqlite3_errstr(status));
-		return NULL;
-	}
 	// Else a misspelt name in double quotes would pass for a text.
 	sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
 	database_run(database,
