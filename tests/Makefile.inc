@@ -15,6 +15,7 @@ LDADD = tests/support/libsuite.la ltt/libinside.la $(CHECK_LIBS) $(GLIB_LIBS)
 check_PROGRAMS += tests/ltt/test-clock
 check_PROGRAMS += tests/ltt/test-round-trip tests/ltt/test-ltt-types
 include tests/cli/Makefile.inc
+include tests/fuzz/Makefile.inc
 
 # make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
 bench: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
@@ -29,12 +30,19 @@ abi-baseline: $(lib_LTLIBRARIES)
 
 EXTRA_DIST += tests/abi
 
+# make bench-scale BENCH_FLAGS='--only files'; see tests/bench/scale --help.
+bench-scale: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
+	$(srcdir)/build-aux/install-packages bench >/dev/null
+	$(srcdir)/tests/bench/scale $(builddir) $(BENCH_FLAGS)
+
 # make tidy FILES='ltt/merge.c ...'
 tidy:
 	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -std=gnu11 -fno-caret-diagnostics $(DEFS) -I. \
 		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)
 
-.PHONY: abi-baseline abi-check bench tidy
+.PHONY: abi-baseline abi-check bench bench-scale tidy
+
+EXTRA_DIST += tests/bench/common.py tests/bench/cuts tests/bench/scale
 EXTRA_DIST += tests/bench/record-ust tests/bench/ust-provider.h tests/bench/ust-workload.c
 EXTRA_DIST += tests/threads/run tests/threads/glib-locks.c
 EXTRA_DIST += tests/bench/run tests/bench/jobs.ini runlttv runtests \

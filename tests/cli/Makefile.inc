@@ -1,5 +1,7 @@
 check_PROGRAMS += tests/cli/test-bad-input tests/cli/test-ltt-corners tests/cli/test-modules \
 	tests/cli/test-sample tests/cli/test-text-dump
+check_PROGRAMS += tests/cli/test-damage tests/cli/test-limits tests/cli/test-surroundings
+EXTRA_DIST += tests/cli/parse-outputs.py
 
 # Modules for test-modules to load. Without -rpath libtool would not make shared objects of them.
 TEST_MODULE_LINKING = -module -avoid-version -rpath $(abs_builddir)

@@ -6,6 +6,7 @@ tests_support_libsuite_la_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DTEST_BUILD_DIR='"$(abs_builddir)"' -DTEST_SOURCE_DIR='"$(abs_srcdir)"'
 tests_support_libsuite_la_LIBADD = tests/support/libwriter.la
 tests_support_libsuite_la_SOURCES += tests/support/ctf-writer.c tests/support/ctf-writer.h
+tests_support_libsuite_la_SOURCES += tests/support/story.c tests/support/story.h
 
 check_LTLIBRARIES += tests/support/libwriter.la
 tests_support_libwriter_la_LIBADD = $(ZLIB_LIBS) $(ZSTD_LIBS)

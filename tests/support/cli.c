@@ -32,8 +32,11 @@ static void restore_signals(void *unused G_GNUC_UNUSED)
 static Run *run_in(const char *folder, const char *const *argv)
 {
 	g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LTTV_MODULE_PATH");
-	g_autofree char *path = g_strconcat(TEST_BUILD_DIR "/lttv:", g_getenv("PATH"), NULL);
+	g_autofree char *path = g_strconcat(TEST_BUILD_DIR "/lttv/.libs:", g_getenv("PATH"), NULL);
 	environment = g_environ_setenv(environment, "PATH", path, true);
+	g_autofree char *libraries = g_strjoin(":", TEST_BUILD_DIR "/ltt/.libs", TEST_BUILD_DIR "/lttv/.libs",
+					       g_getenv("LD_LIBRARY_PATH"), NULL);
+	environment = g_environ_setenv(environment, "LD_LIBRARY_PATH", libraries, true);
 
 	Run *run = g_new0(Run, 1);
 	g_autoptr(GError) error = NULL;
@@ -83,8 +86,36 @@ static void remove_tree(const char *path)
 
 void temp_dir_free(TempDir *folder)
 {
-	remove_tree(folder);
+	if (!g_getenv("LTTV_KEEP_TEMP"))
+		remove_tree(folder);
 	free(folder);
+}
+
+static void add_files(GPtrArray *names, const char *top, const char *name)
+{
+	g_autofree char *path = g_build_filename(top, name, NULL);
+	if (*name && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+		return;
+	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		g_ptr_array_add(names, g_strdup(name));
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+		g_autofree char *below = g_build_filename(name, entry, NULL);
+		add_files(names, top, below);
+	}
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return g_strcmp0(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *list_files(const char *path)
+{
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+	add_files(names, path, "");
+	g_ptr_array_sort(names, compare_names);
+	return names;
 }
 
 char *read_file(const char *folder, const char *name, size_t *size)

@@ -18,7 +18,8 @@
 const char *in_build(const char *name);
 const char *in_source(const char *name);
 
-#define LTTV_PROGRAM in_build("lttv/lttv")
+/* Not libtool's script lttv/lttv, which takes longer than most runs. */
+#define LTTV_PROGRAM in_build("lttv/.libs/lttv")
 #define SAMPLE_TRACE in_source("doc/sample")
 
 typedef struct {
@@ -36,11 +37,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 #define RUN(...) run_program((const char *const[]){ __VA_ARGS__, NULL })
 #define LTTV(...) RUN(LTTV_PROGRAM, __VA_ARGS__)
 
-/** The absolute path of a new folder, links resolved. Freeing it removes the folder and all that it holds. */
+/** The absolute path of a new folder, links resolved. Freeing it removes the folder and all that it holds,
+ * unless LTTV_KEEP_TEMP is set. */
 typedef char TempDir;
 TempDir *temp_dir_new(void);
 void temp_dir_free(TempDir *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempDir, temp_dir_free)
+
+/** Returns: (transfer full): the files at any depth below @path, by their sorted names; "" if it is a file.
+ */
+GPtrArray *list_files(const char *path);
 
 /** Returns: the content of @folder/@name, with a NUL after it. @size may be NULL. */
 char *read_file(const char *folder, const char *name, size_t *size);

@@ -1,0 +1,16 @@
+/* What the fuzzer drives, and what replays its findings. A target ends the process if a promise is broken. */
+#ifndef FUZZ_TARGETS_H
+#define FUZZ_TARGETS_H
+
+#include <stddef.h>
+
+typedef struct {
+	const char *name;
+	void (*prepare)(const char *folder); // writes what all inputs share; may be NULL
+	void (*run)(const char *folder, const char *bytes, size_t size);
+} Target;
+
+/** Returns: (nullable): the target called @name, prepared for running in @folder. */
+const Target *target_open(const char *name, const char *folder);
+
+#endif
