@@ -53,7 +53,8 @@ void apply_fork(void *data, const LttEvent *event)
 	Thread *child = add_child(trace, cpu, tid);
 	if (child == parent)
 		return;
-	if (child->seen.status != LTTV_STATUS_WAIT_FORK) {
+	bool is_news = child->seen.status != LTTV_STATUS_WAIT_FORK;
+	if (is_news) {
 		child->seen.status = LTTV_STATUS_WAIT_FORK;
 		child->seen.start = cpu->now;
 		child->seen.creation_time = child->seen.insertion_time;
@@ -64,7 +65,8 @@ void apply_fork(void *data, const LttEvent *event)
 		child->seen.pid = read_id(binding, ROLE_PID, event);
 	if (!trace->dialect->scheduler_never_renames)
 		rename_from(binding, binding->fields[ROLE_NAME], event, child);
-	emit_fact(trace, LTTV_FACT_FORK, event, child, parent);
+	if (is_news)
+		emit_fact(trace, LTTV_FACT_FORK, event, child, parent);
 }
 
 void apply_kernel_thread(void *data, const LttEvent *event)
