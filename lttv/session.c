@@ -199,6 +199,25 @@ static bool finish_modules(LttvSession *session, GError **error)
 	return check(session, error);
 }
 
+/* A time that was meant from the start, and lacks its +, is the usual cause. */
+static void warn_of_empty_window(const LttvSession *session)
+{
+	int64_t first = INT64_MAX, last = INT64_MIN;
+	const LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++) {
+		if (ltt_trace_first_time(trace) != LTT_NO_TIME)
+			first = MIN(first, ltt_trace_first_time(trace));
+		last = MAX(last, ltt_trace_last_time(trace));
+	}
+	if (first > last || (session->begin <= last && session->end > first) || session->is_one_of_many)
+		return;
+	char time[LTTV_NUMBER_ROOM];
+	*lttv_put_seconds(time, first) = '\0';
+	lttv_say(session->messages, LTTV_NORMAL,
+		 "the window lies %s the events, which begin at %s; +1.5s counts from there",
+		 session->end <= first ? "before" : "after", time);
+}
+
 bool lttv_session_run(LttvSession *session, GError **error)
 {
 	if (!start_modules(session, error) || !lttv_render_check_early(session, error))
@@ -213,6 +232,8 @@ bool lttv_session_run(LttvSession *session, GError **error)
 	if (!session->is_one_of_many)
 		lttv_hide_progress(session->messages);
 	lttv_damage_sum_up(session->damage);
+	if (!session->failure)
+		warn_of_empty_window(session);
 	if (!session->failure && session->end == INT64_MAX) // else the ends of the traces are not known
 		lttv_clocks_compare(&session->command->given, session->reader, session->messages);
 	return finish_modules(session, error);

@@ -135,8 +135,8 @@ static bool latency_finish(void *state, LttvContext *context, G_GNUC_UNUSED GErr
 {
 	const Latency *latency = state;
 	if (latency->n_waits == 0 && !lttv_has_filter(context))
-		lttv_warn(context, "no thread is seen to wait for a CPU: record sched_switch, sched_waking "
-				   "and sched_wakeup_new");
+		lttv_table_note(latency->threads, "No thread is seen to wait for a CPU. Record sched_switch, "
+						  "sched_waking and sched_wakeup_new.");
 	if (latency->n_unended > 0)
 		lttv_table_note(latency->threads,
 				"Left out: %" PRIu64

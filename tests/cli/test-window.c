@@ -30,6 +30,8 @@ START_TEST(test_forms)
 	assert_status(run, 0);
 	g_autofree char *found = dumped_times(run);
 	ck_assert_str_eq(found, windows[_i].times);
+	if (!*found)
+		assert_one_message(run, "the window lies after the events, which begin at 1.000000000");
 }
 END_TEST
 
