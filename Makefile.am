@@ -13,6 +13,12 @@ moduledir = $(libdir)/lttv-modules
 MODULE_LINKING = -module -avoid-version -no-undefined
 MODULE_LIBS = lttv/liblttv.la ltt/libltt.la $(GLIB_LIBS)
 
+# What is installed refers to the rest by relative paths, so that the whole can be moved.
+way_from = realpath -ms --relative-to=
+write_pc = $(AM_V_GEN)sed -e 's|[@]PACKAGE_VERSION@|$(PACKAGE_VERSION)|' \
+	-e "s|[@]to_libdir@|$$($(way_from)'$(pkgconfigdir)' '$(libdir)')|" \
+	-e "s|[@]to_includedir@|$$($(way_from)'$(pkgconfigdir)' '$(includedir)')|"
+
 # Modules are linked again as they are installed, against the installed libraries. The variable keeps automake
 # from taking this line for a replacement of its rule.
 install_modules = install-moduleLTLIBRARIES

@@ -54,8 +54,8 @@ AS_IF([test "$demangler" = libiberty],
   demangling (needs libiberty or libstdc++)"])])
 AC_SUBST([DEMANGLE_LIBS])
 
-AC_CONFIG_FILES([Makefile ltt.pc:ltt/ltt.pc.in lttv.pc:lttv/lttv.pc.in])
-# With the build folder in PKG_CONFIG_PATH, pkg-config prefers these.
+AC_CONFIG_FILES([Makefile])
+# With the build folder in PKG_CONFIG_PATH, pkg-config finds these.
 AC_CONFIG_FILES([ltt-uninstalled.pc:ltt/ltt-uninstalled.pc.in lttv-uninstalled.pc:lttv/lttv-uninstalled.pc.in])
 AC_OUTPUT
 

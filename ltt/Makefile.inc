@@ -2,6 +2,10 @@ lttincludedir = $(includedir)/ltt
 lttinclude_HEADERS = ltt/event.h ltt/limits.h ltt/matrix.h ltt/reader.h ltt/symbols.h
 
 pkgconfig_DATA = ltt.pc
+ltt.pc: ltt/ltt.pc.in Makefile
+	$(write_pc) $(srcdir)/ltt/ltt.pc.in >$@
+CLEANFILES += $(pkgconfig_DATA)
+EXTRA_DIST += ltt/ltt.pc.in
 
 # The tests link this one, where they can reach what the shared library hides.
 noinst_LTLIBRARIES += ltt/libinside.la

@@ -2,6 +2,9 @@ lttvincludedir = $(includedir)/lttv
 lttvinclude_HEADERS = lttv/digits.h lttv/histogram.h lttv/module.h lttv/output.h lttv/state.h lttv/table.h
 
 pkgconfig_DATA += lttv.pc
+lttv.pc: lttv/lttv.pc.in Makefile
+	$(write_pc) $(srcdir)/lttv/lttv.pc.in >$@
+EXTRA_DIST += lttv/lttv.pc.in
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = lttv/completion/lttv
@@ -45,8 +48,7 @@ EXTRA_DIST += lttv/liblttv.map
 bin_PROGRAMS += lttv/lttv
 lttv_lttv_SOURCES = lttv/main.c
 lttv_lttv_LDADD = lttv/liblttv.la
-# With a relative way to its libraries, an installed tree can be moved.
-lttv_lttv_LDFLAGS = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')"
+lttv_lttv_LDFLAGS = -Wl,-rpath,'$$ORIGIN'/"$$($(way_from)'$(bindir)' '$(libdir)')"
 
 # So that the program finds its modules in the build tree as it does once installed.
 all-local: lttv/liblttv.la
