@@ -17,7 +17,7 @@ bool ltt_rule_apply(const char *sign, LttPrintkValue *left, LttPrintkValue right
 	bool is_shift = (sign[0] == '<' || sign[0] == '>') && sign[1] == sign[0];
 	bool is_signed = left->is_signed && (right.is_signed || is_shift);
 	int order = is_signed ? ((int64_t)a > (int64_t)b) - ((int64_t)a < (int64_t)b) : (a > b) - (a < b);
-	if (left->bytes || right.bytes || (b == 0 && strchr("/%", sign[0])))
+	if (left->bytes || right.bytes)
 		return false;
 	switch (sign[0]) {
 	case '+':
@@ -31,6 +31,8 @@ bool ltt_rule_apply(const char *sign, LttPrintkValue *left, LttPrintkValue right
 		break;
 	case '/':
 	case '%':
+		if (b == 0)
+			return false;
 		result = !is_signed ? a / b : (int64_t)b == -1 ? -a : (uint64_t)((int64_t)a / (int64_t)b);
 		result = sign[0] == '/' ? result : a - result * b;
 		break;

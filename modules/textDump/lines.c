@@ -34,7 +34,7 @@ typedef struct {
 
 static char *put_name(char *at, const char *name, LttvEscape escape)
 {
-	return lttv_put_escaped(at, name, strlen(name), escape);
+	return name ? lttv_put_escaped(at, name, strlen(name), escape) : at;
 }
 
 static char *put_ltt_who(char *at, const Who *who)

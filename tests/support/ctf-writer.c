@@ -106,7 +106,7 @@ void ctf_write_lttng_metadata(const char *folder, unsigned uuid, const char *env
 {
 	g_autofree char *text = g_strdup_printf(
 		"/* CTF 1.8 */ " CTF_TYPES "trace { major = 1; minor = 8; byte_order = le; uuid = "
-					   "\"00000000-0000-0000-0000-00000000000%u\";\n"
+		"\"00000000-0000-0000-0000-00000000000%u\";\n"
 		"	packet.header := struct { u32 magic; u32 stream_id; u64 stream_instance_id; }; };\n"
 		"env { tracer_name = \"lttng-test\"; %s };\n"
 		"clock { name = monotonic; };\n"

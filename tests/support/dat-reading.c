@@ -22,8 +22,7 @@ static void describe_value(GString *text, const LttValue *value)
 		g_string_append_printf(text, value->field->is_signed ? "%" PRId64 : "%" PRIu64, value->u);
 	} else {
 		g_string_append_c(text, '[');
-		LTT_FOR_EACH_PART(part, value)
-		{
+		LTT_FOR_EACH_PART(part, value) {
 			g_string_append(text, part == value + 1 ? "" : ",");
 			describe_value(text, part);
 		}
@@ -36,8 +35,7 @@ static void describe_event(DatReading *reading, const LttEvent *event, LttValues
 	g_string_append_printf(reading->events, "%" PRId64 " %s %d %s", event->time,
 			       ltt_event_stream(event)->name, event->tid, event->type->name);
 	const LttValue *fields = ltt_event_decode(event, event->type->fields, values);
-	LTT_FOR_EACH_PART(value, fields)
-	{
+	LTT_FOR_EACH_PART(value, fields) {
 		g_string_append_printf(reading->events, " %s=", value->field->name);
 		describe_value(reading->events, value);
 	}

@@ -12,10 +12,10 @@
 
 enum { CPUS = 2, TURNS_IN_A_PACKET = 6, SWITCH = 7, PRINT = 8, CPU_STATISTICS = 2, COMM_SIZE = 16 };
 
-#define SWITCH_FIELDS                                                               \
-	DAT_FIELD("pid_t prev_pid", 8, 4, 1)                                        \
-	DAT_FIELD("int prev_state", 12, 4, 1) DAT_FIELD("pid_t next_pid", 16, 4, 1) \
-		DAT_FIELD("char next_comm[16]", 20, 16, 1)
+#define SWITCH_FIELDS                         \
+	DAT_FIELD("pid_t prev_pid", 8, 4, 1)  \
+	DAT_FIELD("int prev_state", 12, 4, 1) \
+	DAT_FIELD("pid_t next_pid", 16, 4, 1) DAT_FIELD("char next_comm[16]", 20, 16, 1)
 
 /* CPU 0 has the threads 7 and 9, and CPU 1 has 8 and 10. */
 typedef struct {

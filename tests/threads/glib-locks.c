@@ -1,4 +1,5 @@
-/* Preloaded under ThreadSanitizer. GLib's locks use futexes directly, so the sanitizer must be told of them. */
+/* Preloaded under ThreadSanitizer. GLib's locks use futexes directly, so the sanitizer must be told of them.
+ */
 #include "config.h"
 
 #include <dlfcn.h>
@@ -24,4 +25,22 @@ void g_cond_wait(GCond *cond, GMutex *mutex)
 	__tsan_release(mutex);
 	GLIB_OWN(g_cond_wait)(cond, mutex);
 	__tsan_acquire(mutex);
+}
+
+/* A queue takes its lock inside GLib, where it is not seen. This one lock stands for those of all queues. */
+static GMutex queues;
+
+void g_async_queue_push(GAsyncQueue *queue, void *item)
+{
+	g_mutex_lock(&queues);
+	GLIB_OWN(g_async_queue_push)(queue, item);
+	g_mutex_unlock(&queues);
+}
+
+void *g_async_queue_try_pop(GAsyncQueue *queue)
+{
+	g_mutex_lock(&queues);
+	void *item = GLIB_OWN(g_async_queue_try_pop)(queue);
+	g_mutex_unlock(&queues);
+	return item;
 }

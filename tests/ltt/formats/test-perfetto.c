@@ -16,8 +16,7 @@ static void put_value(GString *text, const LttValue *value)
 		g_string_append_printf(text, "%g", value->f);
 	else if (field->kind == LTT_KIND_STRING)
 		g_string_append_len(text, value->text, value->length);
-	LTT_FOR_EACH_PART(part, value)
-	{
+	LTT_FOR_EACH_PART(part, value) {
 		if (part != value + 1)
 			g_string_append_c(text, field->kind == LTT_KIND_STRUCT ? ':' : ',');
 		put_value(text, part);
@@ -35,8 +34,7 @@ static void put_event(GString *text, const LttEvent *event, LttValues *values)
 		g_string_append_printf(text, "%d/", event->pid);
 	g_string_append_printf(text, "%d %s", event->tid, event->type->short_name);
 	const LttValue *fields = ltt_event_decode(event, event->type->fields, values);
-	LTT_FOR_EACH_PART(part, fields)
-	{
+	LTT_FOR_EACH_PART(part, fields) {
 		g_string_append_printf(text, " %s=", part->field->name);
 		put_value(text, part);
 		LttValue alone;
