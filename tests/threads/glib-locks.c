@@ -44,3 +44,45 @@ void *g_async_queue_try_pop(GAsyncQueue *queue)
 	g_mutex_unlock(&queues);
 	return item;
 }
+
+gboolean(g_once_init_enter)(volatile void *location)
+{
+	gboolean is_first = GLIB_OWN(g_once_init_enter)(location);
+	__tsan_acquire((void *)location);
+	return is_first;
+}
+
+void(g_once_init_leave)(volatile void *location, gsize result)
+{
+	__tsan_release((void *)location);
+	GLIB_OWN(g_once_init_leave)(location, result);
+}
+
+/* lttv has one pool at most. */
+static GFunc pool_work;
+
+static void work_in_pool(void *item, void *data)
+{
+	__tsan_acquire(item);
+	pool_work(item, data);
+	__tsan_release(&pool_work);
+}
+
+GThreadPool *g_thread_pool_new(GFunc func, void *data, int most_threads, gboolean is_exclusive,
+			       GError **error)
+{
+	pool_work = func;
+	return GLIB_OWN(g_thread_pool_new)(work_in_pool, data, most_threads, is_exclusive, error);
+}
+
+gboolean g_thread_pool_push(GThreadPool *pool, void *item, GError **error)
+{
+	__tsan_release(item);
+	return GLIB_OWN(g_thread_pool_push)(pool, item, error);
+}
+
+void g_thread_pool_free(GThreadPool *pool, gboolean is_immediate, gboolean waits)
+{
+	GLIB_OWN(g_thread_pool_free)(pool, is_immediate, waits);
+	__tsan_acquire(&pool_work);
+}
