@@ -129,7 +129,18 @@ int64_t ltt_event_int(const LttEvent *event, const LttField *field)
 	if (!field)
 		return 0;
 	const LttLayout *layout = field->layout;
-	if (G_UNLIKELY(layout->end > event->size || field->kind > LTT_KIND_ENUM))
+	if (G_LIKELY(layout->end <= event->size && layout->mask))
+		return load_native(event->data, layout);
+	if (layout->end > event->size || field->kind > LTT_KIND_ENUM)
 		return find_int(event, field);
 	return ltt_load_integer(event->data + layout->offset, layout->spare, field->is_signed, layout->swap);
+}
+
+const char *ltt_event_short_text(const LttEvent *event, const LttField *field)
+{
+	const LttLayout *layout = field->layout;
+	if (layout->short_text_end > event->size)
+		return NULL;
+	const char *text = (const char *)event->data + layout->offset;
+	return text[LTT_SHORT_TEXT - 1] == '\0' ? text : NULL;
 }

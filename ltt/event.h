@@ -127,6 +127,18 @@ bool ltt_event_value(const LttEvent *event, const LttField *field, LttValue *val
  */
 int64_t ltt_event_int(const LttEvent *event, const LttField *field);
 
+/** The room of a thread's name in Linux. */
+#define LTT_SHORT_TEXT 16
+
+/**
+ * ltt_event_short_text:
+ * A quick look at a short string, to tell that it is as in an earlier event. May be called on any thread.
+ * Returns: (transfer none) (nullable): %LTT_SHORT_TEXT bytes that begin with the text and end in a NUL. NULL
+ * if
+ * @field does not lie so in this event: then use ltt_event_value().
+ */
+const char *ltt_event_short_text(const LttEvent *event, const LttField *field);
+
 /** Returns: (transfer full): room for decoded values, to be used again and again by one thread at a time. */
 LttValues *ltt_values_new(void);
 void ltt_values_free(LttValues *values);

@@ -43,6 +43,7 @@ LttField *ltt_field_new(LttTrace *trace, const char *name, LttKind kind)
 				    .end_align = 1,
 				    .size = LTT_VARIABLE,
 				    .end = LTT_VARIABLE,
+				    .short_text_end = LTT_VARIABLE,
 				    .members_end = LTT_VARIABLE };
 	both->field =
 		(LttField){ .name = ltt_trace_intern(trace, name), .kind = kind, .layout = &both->layout };
@@ -92,13 +93,25 @@ LttField *ltt_field_add(LttTrace *trace, LttField *parent, LttField *member)
 	return member;
 }
 
+static uint32_t end_of(int32_t offset, uint32_t size)
+{
+	return (uint32_t)CLAMP((int64_t)offset + size, 0, (int64_t)LTT_VARIABLE - 1);
+}
+
 void ltt_field_place(LttField *field, int32_t offset)
 {
 	LttLayout *layout = field->layout;
-	int64_t end = (int64_t)offset + (field->kind == LTT_KIND_STRING ? field->length : field->bits / 8);
+	bool is_text = field->kind == LTT_KIND_STRING;
 	layout->offset = offset;
-	layout->end = (uint32_t)CLAMP(end, 0, (int64_t)LTT_VARIABLE - 1);
+	layout->end = end_of(offset, is_text ? field->length : field->bits / 8);
+	layout->short_text_end = is_text && field->length >= LTT_SHORT_TEXT ? layout->end : LTT_VARIABLE;
 	layout->spare = (uint8_t)(64 - field->bits);
+}
+
+void ltt_field_place_short_text(LttField *field, int32_t offset)
+{
+	field->layout->offset = offset;
+	field->layout->short_text_end = end_of(offset, LTT_SHORT_TEXT);
 }
 
 static void labels_clear(void *data)

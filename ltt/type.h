@@ -26,8 +26,9 @@ typedef struct LttLayout {
 	/* The core sets these. */
 	uint32_t size; // bytes, or LTT_VARIABLE
 	int32_t offset;
-	uint32_t end;	     // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
-	uint8_t spare;	     // 64 less the bits of a placed integer
+	uint32_t end; // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
+	uint32_t short_text_end; // likewise, for ltt_event_short_text()
+	uint8_t spare;		 // 64 less the bits of a placed integer
 	uint64_t mask, sign; // the bits, and the sign bit or 0, of a placed little-endian integer on such a
 			     // host; else 0
 	const LttField *scope;
@@ -77,6 +78,10 @@ void ltt_labels_add(LttLabels *labels, int64_t low, int64_t high, const char *na
  * every event. The event's size is checked; for a negative @offset the format vouches.
  */
 void ltt_field_place(LttField *field, int32_t offset);
+
+/** Says that a string which the decoder reads also begins the LTT_SHORT_TEXT bytes at @offset, in each event
+ * where the last of those is a NUL. */
+void ltt_field_place_short_text(LttField *field, int32_t offset);
 
 /** Finishes @type, during open or later. Fails with %LTT_ERROR_LIMIT on too many types or fields, or too deep
  * a one. */

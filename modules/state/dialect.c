@@ -130,9 +130,14 @@ bool read_text(const Binding *binding, const LttField *field, const LttEvent *ev
 	return true;
 }
 
-void rename_from(const Binding *binding, const LttField *field, const LttEvent *event, Thread *thread)
+void rename_from_new_bytes(const Binding *binding, const LttField *field, const LttEvent *event,
+			   Thread *thread)
 {
 	LttValue name;
-	if (read_text(binding, field, event, &name) && (name.length > 0 || binding->meaning.style))
-		thread_rename(binding->trace, thread, name.text, name.length);
+	if (!read_text(binding, field, event, &name) || (name.length == 0 && !binding->meaning.style))
+		return;
+	thread_rename(binding->trace, thread, name.text, name.length);
+	const char *bytes = ltt_event_short_text(event, field);
+	if (bytes)
+		memcpy(thread->name_bytes, bytes, LTT_SHORT_TEXT);
 }

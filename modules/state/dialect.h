@@ -112,8 +112,19 @@ static inline int32_t read_id(const Binding *binding, Role role, const LttEvent 
 /** Reads a string, or bytes that spell one, into @text. It is valid until the next call. */
 bool read_text(const Binding *binding, const LttField *field, const LttEvent *event, LttValue *text);
 
-/** Gives @thread the name in @field, if there is one. */
-void rename_from(const Binding *binding, const LttField *field, const LttEvent *event, Thread *thread);
+void rename_from_new_bytes(const Binding *binding, const LttField *field, const LttEvent *event,
+			   Thread *thread);
+
+/** Gives @thread the name in @field, if there is one. Nearly always it has that name already. */
+static inline void rename_from(const Binding *binding, const LttField *field, const LttEvent *event,
+			       Thread *thread)
+{
+	if (!field)
+		return;
+	const char *bytes = ltt_event_short_text(event, field);
+	if (!bytes || memcmp(bytes, thread->name_bytes, LTT_SHORT_TEXT) != 0)
+		rename_from_new_bytes(binding, field, event, thread);
+}
 
 static inline bool is_outranked(const Binding *binding, unsigned *highest)
 {

@@ -13,16 +13,6 @@ void hand_out_fact(const Trace *trace, const LttvFact *fact)
 		subscribers->all[i].fact(subscribers->all[i].data, fact);
 }
 
-void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
-	       const Thread *other)
-{
-	if (trace->state->facts[kind].length > 0)
-		hand_out_fact(trace, &(LttvFact){ .kind = kind,
-						  .event = event,
-						  .thread = &thread->seen,
-						  .other = other ? &other->seen : NULL });
-}
-
 static inline int64_t trace_begin(Trace *trace)
 {
 	if (G_UNLIKELY(trace->begin == LTT_NO_TIME) && ltt_trace_first_time(trace->trace) != LTT_NO_TIME)
@@ -99,39 +89,24 @@ void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous
 		owner = previous;
 		cpu->run.passes = cpu->slice.passes = opening_at(trace, cpu, event, owner).passes;
 	}
-	cpu_account_slice(trace, cpu, owner, !event);
+	if (G_LIKELY(cpu->slice.time >= trace->plain_from))
+		cpu_count_slice(cpu, owner, cpu->now - cpu->slice.time, true);
+	else
+		cpu_account_slice(trace, cpu, owner, !event);
 	int64_t idle_ns = is_surely_idle(cpu, owner) ? cpu->ns[ACCOUNT_IDLE] : 0;
 	cpu->ns[LTTV_MODE_UNKNOWN] += cpu->ns[ACCOUNT_IDLE] - idle_ns;
 	if (wants_interval(trace, LTTV_INTERVAL_RUN))
-		emit_interval(trace,
-			      &(LttvInterval){ .kind = LTTV_INTERVAL_RUN,
-					       .cpu = cpu->number,
-					       .end = cpu->now,
-					       .cut_at_end = !event,
-					       .thread = &owner->seen,
-					       .mode_ns = cpu->ns,
-					       .idle_ns = idle_ns,
-					       .end_state = end_state },
-			      cpu->run);
+		emit_frequent_interval(trace,
+				       &(LttvInterval){ .kind = LTTV_INTERVAL_RUN,
+							.cpu = cpu->number,
+							.end = cpu->now,
+							.cut_at_end = !event,
+							.thread = &owner->seen,
+							.mode_ns = cpu->ns,
+							.idle_ns = idle_ns,
+							.end_state = end_state },
+				       cpu->run);
 	memset(cpu->ns, 0, sizeof cpu->ns);
-}
-
-void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)
-{
-	bool is_wait = thread->absence == ABSENCE_WAIT;
-	LttvIntervalKind kind = is_wait ? LTTV_INTERVAL_WAIT : LTTV_INTERVAL_SLEEP;
-	if (thread->absence != ABSENCE_NONE && wants_interval(trace, kind))
-		emit_interval(trace,
-			      &(LttvInterval){ .kind = kind,
-					       .cpu = cpu,
-					       .end = time,
-					       .cut_at_end = is_cut,
-					       .thread = &thread->seen,
-					       .is_preempted = is_wait && thread->is_preempted,
-					       .waker_tid = is_wait ? thread->waker_tid : LTT_UNKNOWN,
-					       .waker_name = is_wait ? thread->waker_name : NULL },
-			      thread->absent);
-	thread->absence = ABSENCE_NONE;
 }
 
 /* Events of no CPU, and those of a tracer that knows no scheduler, say nothing of what a CPU did. */

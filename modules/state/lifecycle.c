@@ -28,8 +28,7 @@ static void inherit(const Binding *binding, Thread *child, const Thread *parent)
 	if (is_original || !parent->seen.is_assumed) {
 		child->seen.ppid =
 			is_original || parent->seen.pid == LTT_UNKNOWN ? parent->seen.tid : parent->seen.pid;
-		child->seen.name = parent->seen.name;
-		child->name_length = parent->name_length;
+		thread_copy_name(child, parent);
 		child->seen.brand = parent->seen.brand;
 	}
 	// The child's first event is the return from the call, if calls are traced at all.

@@ -35,8 +35,9 @@ typedef struct {
 	LttvThread seen; // first, so that an LttvThread is its Thread
 	int64_t key;	 // its tid, until a new thread takes that over
 	size_t name_length;
-	unsigned references; // one while it lives, and one for each place in a Cpu
-	unsigned n_running;  // can pass 1 where switches were lost
+	char name_bytes[LTT_SHORT_TEXT]; // as an event last gave its name; they end in no NUL if none did
+	unsigned references;		 // one while it lives, and one for each place in a Cpu
+	unsigned n_running;		 // can pass 1 where switches were lost
 	bool is_dead;
 	bool is_foretold; // the trace described it before all events, so its fork may yet come
 	int64_t cpu_ns;
@@ -132,6 +133,42 @@ struct Trace {
 
 /* threads.c */
 
+/** Returns the thread, alive or not yet forgotten, or NULL. Tid 0 is the idle thread of @cpu. */
+Thread *thread_find(Trace *trace, const Cpu *cpu, int32_t tid);
+/** Adds a thread, in the place of any that had @tid, which is not 0. */
+Thread *thread_add(Trace *trace, const Cpu *cpu, int32_t tid);
+Thread *thread_get_rare(Trace *trace, const Cpu *cpu, int32_t tid);
+
+static inline Thread **recent_place(Trace *trace, int32_t tid)
+{
+	return &trace->recent[(uint32_t)tid % RECENT_THREADS];
+}
+
+/** Returns the living thread of that tid, which is added if need be. */
+static inline Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid)
+{
+	Thread *recent = *recent_place(trace, tid), *idle = cpu->idle, *thread = tid == 0 ? idle : recent;
+	return G_LIKELY(thread && thread->key == tid && !thread->is_dead) ? thread
+									  : thread_get_rare(trace, cpu, tid);
+}
+
+void thread_forget(Trace *trace, Thread *thread);
+
+static inline void thread_release(Trace *trace, Thread *thread)
+{
+	if (G_UNLIKELY(--thread->references == 0))
+		thread_forget(trace, thread);
+}
+
+/** Makes @place refer to @thread. */
+static inline void thread_assign(Trace *trace, Thread **place, Thread *thread)
+{
+	Thread *before = *place;
+	thread->references++;
+	*place = thread;
+	thread_release(trace, before);
+}
+
 Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event);
 
 /** Of an event whose header has no CPU: the one that its dialect finds in a field, or LTT_UNKNOWN. */
@@ -168,18 +205,10 @@ static inline Thread *event_thread(Trace *trace, Cpu *cpu, const LttEvent *event
 	return thread;
 }
 
-/** Returns the thread, alive or not yet forgotten, or NULL. Tid 0 is the idle thread of @cpu. */
-Thread *thread_find(Trace *trace, const Cpu *cpu, int32_t tid);
-/** Returns the living thread of that tid, which is added if need be. */
-Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid);
-/** Adds a thread, in the place of any that had @tid, which is not 0. */
-Thread *thread_add(Trace *trace, const Cpu *cpu, int32_t tid);
 /** Ends its life. It is forgotten once no CPU refers to it. */
 void thread_bury(Trace *trace, Thread *thread, int64_t time);
-void thread_release(Trace *trace, Thread *thread);
-/** Makes @place refer to @thread. */
-void thread_assign(Trace *trace, Thread **place, Thread *thread);
 void thread_rename(Trace *trace, Thread *thread, const char *name, size_t length);
+void thread_copy_name(Thread *thread, const Thread *model);
 const char *state_intern(State *state, const char *text, size_t length);
 
 /** Returns: (transfer full): all threads, the idle ones too, in an order that depends on the trace alone. */
@@ -247,8 +276,16 @@ static inline void emit_frequent_interval(Trace *trace, LttvInterval *interval, 
 }
 
 void hand_out_fact(const Trace *trace, const LttvFact *fact);
-void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
-	       const Thread *other);
+
+static inline void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event,
+			     const Thread *thread, const Thread *other)
+{
+	if (trace->state->facts[kind].length > 0)
+		hand_out_fact(trace, &(LttvFact){ .kind = kind,
+						  .event = event,
+						  .thread = &thread->seen,
+						  .other = other ? &other->seen : NULL });
+}
 
 void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut);
 
@@ -289,7 +326,25 @@ static inline void cpu_follow(Trace *trace, Cpu *cpu, const LttEvent *event, con
 void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state);
 
 /** Ends the wait or sleep of @thread, if it has one. */
-void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut);
+G_ALWAYS_INLINE static inline void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time,
+						      bool is_cut)
+{
+	bool is_wait = thread->absence == ABSENCE_WAIT;
+	LttvIntervalKind kind = is_wait ? LTTV_INTERVAL_WAIT : LTTV_INTERVAL_SLEEP;
+	if (thread->absence != ABSENCE_NONE && wants_interval(trace, kind))
+		emit_frequent_interval(
+			trace,
+			&(LttvInterval){ .kind = kind,
+					 .cpu = cpu,
+					 .end = time,
+					 .cut_at_end = is_cut,
+					 .thread = &thread->seen,
+					 .is_preempted = is_wait && thread->is_preempted,
+					 .waker_tid = is_wait ? thread->waker_tid : LTT_UNKNOWN,
+					 .waker_name = is_wait ? thread->waker_name : NULL },
+			thread->absent);
+	thread->absence = ABSENCE_NONE;
+}
 
 /** Ends all that is open. */
 void trace_end_intervals(Trace *trace);

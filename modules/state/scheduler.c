@@ -4,14 +4,14 @@
 /* A wake-up can overtake the switch of a thread that is falling asleep, but not by longer than this. */
 enum { LONGEST_RACE_NS = 10000000 };
 
-static void name_by_scheduler(const Binding *binding, Role role, const LttEvent *event, Thread *thread)
+static inline void name_by_scheduler(const Binding *binding, Role role, const LttEvent *event, Thread *thread)
 {
-	if (binding->fields[role] && !binding->trace->dialect->scheduler_never_renames)
+	if (!binding->trace->dialect->scheduler_never_renames)
 		rename_from(binding, binding->fields[role], event, thread);
 }
 
-static void begin_absence(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread,
-			  Absence absence)
+static inline void begin_absence(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread,
+				 Absence absence)
 {
 	thread->absence = absence;
 	thread->absent = opening_at(trace, cpu, event, thread);

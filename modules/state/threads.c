@@ -12,6 +12,11 @@ const char *state_intern(State *state, const char *text, size_t length)
 	return g_string_chunk_insert_const(state->names, state->scratch->str);
 }
 
+static void forget_name_bytes(Thread *thread)
+{
+	memset(thread->name_bytes, '?', sizeof thread->name_bytes);
+}
+
 void thread_rename(Trace *trace, Thread *thread, const char *name, size_t length)
 {
 	if (thread->seen.name && thread->name_length == length &&
@@ -19,6 +24,14 @@ void thread_rename(Trace *trace, Thread *thread, const char *name, size_t length
 		return;
 	thread->seen.name = state_intern(trace->state, name, length);
 	thread->name_length = strlen(thread->seen.name);
+	forget_name_bytes(thread);
+}
+
+void thread_copy_name(Thread *thread, const Thread *model)
+{
+	thread->seen.name = model->seen.name;
+	thread->name_length = model->name_length;
+	forget_name_bytes(thread);
 }
 
 static Thread *thread_new(Trace *trace, int32_t tid, int64_t time)
@@ -33,6 +46,7 @@ static Thread *thread_new(Trace *trace, int32_t tid, int64_t time)
 				     .insertion_time = MAX(time, 0) };
 	thread->key = tid;
 	thread->references = 1;
+	forget_name_bytes(thread);
 	thread_set_base(trace, thread, LTTV_MODE_UNKNOWN);
 	const char *name = trace->dialect->thread_name ? trace->dialect->thread_name(trace, tid) : NULL;
 	if (name)
@@ -43,8 +57,7 @@ static Thread *thread_new(Trace *trace, int32_t tid, int64_t time)
 /* What a state dump said of tid 0 holds for CPUs that are met later, too. */
 static void take_after(Trace *trace, Thread *idle, const Thread *model)
 {
-	idle->seen.name = model->seen.name;
-	idle->name_length = model->name_length;
+	thread_copy_name(idle, model);
 	idle->seen.ppid = model->seen.ppid;
 	idle->seen.is_kernel = model->seen.is_kernel;
 	thread_set_base(trace, idle, model->frames[0].submode->mode);
@@ -88,11 +101,6 @@ Cpu *cpu_of(Trace *trace, const LttEvent *event)
 	return place < trace->n_cpus && trace->cpus[place] ? trace->cpus[place] : cpu_new(trace, number);
 }
 
-static Thread **recent_place(Trace *trace, int32_t tid)
-{
-	return &trace->recent[(uint32_t)tid % RECENT_THREADS];
-}
-
 Thread *thread_find(Trace *trace, const Cpu *cpu, int32_t tid)
 {
 	if (tid == 0)
@@ -112,24 +120,14 @@ static void unlist(Trace *trace, Thread *thread)
 	thread->key = INT64_MIN;
 }
 
-void thread_release(Trace *trace, Thread *thread)
+void thread_forget(Trace *trace, Thread *thread)
 {
-	if (--thread->references > 0)
-		return;
 	emit_fact(trace, LTTV_FACT_FORGET, NULL, thread, NULL);
 	unlist(trace, thread);
 	thread_leave_process(trace, thread);
 	if (thread->functions)
 		g_array_unref(thread->functions);
 	g_free(thread);
-}
-
-void thread_assign(Trace *trace, Thread **place, Thread *thread)
-{
-	Thread *before = *place;
-	thread->references++;
-	*place = thread;
-	thread_release(trace, before);
 }
 
 void thread_bury(Trace *trace, Thread *thread, int64_t time)
@@ -165,10 +163,10 @@ Thread *thread_add(Trace *trace, const Cpu *cpu, int32_t tid)
 	return thread;
 }
 
-Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid)
+Thread *thread_get_rare(Trace *trace, const Cpu *cpu, int32_t tid)
 {
 	Thread *thread = thread_find(trace, cpu, tid);
-	return G_LIKELY(thread && !thread->is_dead) ? thread : thread_add(trace, cpu, tid);
+	return thread && !thread->is_dead ? thread : thread_add(trace, cpu, tid);
 }
 
 Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event)

@@ -73,12 +73,14 @@ static void count_event(void *data, const LttEvent *event)
 	thread_usage(stats, lttv_state_thread(stats->state, event))->events++;
 }
 
-static void add_run(Usage *usage, const LttvInterval *run)
+static inline void add_run(Usage *restrict usage, const LttvInterval *run)
 {
 	usage->switches += !run->cut_at_begin;
 	usage->run_ns += length_of(run);
-	usage->cut_ns += run->cut_at_begin || run->cut_at_end ? length_of(run) : 0;
+	if (G_UNLIKELY(run->cut_at_begin || run->cut_at_end))
+		usage->cut_ns += length_of(run);
 	usage->idle_ns += (uint64_t)run->idle_ns;
+#pragma GCC unroll 8
 	for (int mode = 0; mode < LTTV_N_MODES; mode++)
 		usage->mode_ns[mode] += (uint64_t)run->mode_ns[mode];
 }

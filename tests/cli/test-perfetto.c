@@ -64,6 +64,13 @@ static const struct {
 	{ "a compact switch leaves the thread that the one before put in",
 	  BUNDLE("4{1[100 10 30] 2[0 1 1] 3[7 8 0] 4[1 1 1] 5\"a\" 5\"b\" 6[0 1 0]}"), "lttv t" THREADS,
 	  "7,,,a,10,0\n8,,,b,30,0\n" },
+	{ "a switch brings back the name that a thread had before another event renamed it",
+	  BUNDLE(SWITCH(100, 0, 0, 7) "2{1:110 2:7 236{1:7 3\"other\"}}" SWITCH(120, 7, 1, 0)), "lttv t" THREADS, "7,,,t7,20,0\n" },
+	{ "names of 15, 16 and more bytes differ by their last",
+	  BUNDLE("4{1[100 10 10 10 10 10 10] 2[1 1 1 1 1 1 1] 3[7 8 9 7 8 9 0] 4[1 1 1 1 1 1 1] 6[0 1 2 3 4 5 0] "
+		 "5\"0123456789abcd-\" 5\"0123456789abcde-\" 5\"0123456789abcdef-\" "
+		 "5\"0123456789abcd+\" 5\"0123456789abcde+\" 5\"0123456789abcdef+\"}"), "lttv t" THREADS,
+	  "7,,,0123456789abcd+,20,0\n8,,,0123456789abcde+,20,0\n9,,,0123456789abcdef+,20,0\n" },
 	{ "a process tree at the end holds from the start, and across the fork",
 	  BUNDLE(SWITCH(100, 0, 0, 7) "2{1:110 2:7 235{1:8 2\"t7\" 3:0x10000}}" SWITCH(120, 7, 1, 8) SWITCH(150, 8, 1, 0))
 	  "1{8:150 2{2{1:7 3:5} 2{1:8 3:5}}}", "lttv t --pid 5" THREADS, "7,,5,t7,20,0\n8,110,5,t8,30,0\n" },

@@ -3,8 +3,7 @@
 #include "bundle.h"
 
 enum {
-	SHORT_TEXT = 16, // a kernel's thread name
-	USUAL_PAYLOAD = 8 * sizeof(PerfettoSlot) + 2 * SHORT_TEXT,
+	LONGEST_SLOTS = 64,	    // those of a switch, with their marks
 	LONGEST_COMPACT_NAME = 256, // each event has a copy of its name
 };
 
@@ -49,52 +48,101 @@ LTT_PROTO_INLINE bool short_varint(const uint8_t **at, uint64_t *value)
 	return true;
 }
 
-static inline void set_slot(uint8_t *payload, size_t index, PerfettoSlot slot)
+/* Each of these fills the slot at @slot, and returns the next. */
+
+static inline uint8_t *put_number(uint8_t *slot, size_t size, uint64_t number)
 {
-	memcpy(payload + index * sizeof slot, &slot, sizeof slot);
+	if (size == sizeof number)
+		memcpy(slot, &number, sizeof number);
+	else
+		memcpy(slot, &(uint32_t){ (uint32_t)number }, sizeof(uint32_t));
+	return slot + size;
 }
 
-static inline PerfettoSlot text_slot(size_t at, size_t length)
+/* Loads a whole slot's worth of @text. */
+static inline uint8_t *put_short_text(uint8_t *slot, const uint8_t *text, size_t length)
 {
-	return (PerfettoSlot){ .text = { (uint32_t)at, (uint32_t)length } };
+	static const uint64_t ones_then_zeros[] = { UINT64_MAX, UINT64_MAX, 0, 0 };
+	const uint8_t *mask = (const uint8_t *)ones_then_zeros + LTT_SHORT_TEXT - length;
+	put_number(slot, 8, ltt_load_u64(text, false) & ltt_load_u64(mask, false));
+	return put_number(slot + 8, 8, ltt_load_u64(text + 8, false) & ltt_load_u64(mask + 8, false));
+}
+
+static inline uint8_t *put_long_text(uint8_t *slot, size_t at, size_t length)
+{
+	PerfettoLongText text = { (uint32_t)at, (uint32_t)length, UINT64_MAX };
+	memcpy(slot, &text, sizeof text);
+	return slot + sizeof text;
 }
 
 /*
  * Fills the slots of a message whose fields, numbered from 1 and in order, are of @kinds: 's' a short text,
- * 'i' a number, 'b' a number that is nearly always below 128. Returns the size of the payload, or 0.
+ * 'i' a number of 32 bits, 'b' one that is nearly always below 128, 'B' the same of 64 bits. Returns the size
+ * of the payload, or 0.
  */
 LTT_PROTO_INLINE size_t fill_usual_slots(uint8_t *payload, LttProto message, const char *kinds,
 					 size_t n_fields)
 {
 	const uint8_t *at = message.at;
-	size_t size = (n_fields + 1) * sizeof(PerfettoSlot);
-	uint64_t present = UINT64_MAX;
+	uint8_t *slot = payload + PERFETTO_MARKS;
+	memset(payload, MARK_PRESENT, PERFETTO_MARKS);
 #pragma GCC unroll 8
 	for (size_t i = 1; i <= n_fields; i++) {
-		PerfettoSlot slot = { 0 };
 		char kind = kinds[i - 1];
-		if (G_UNLIKELY(*at != (kind == 's' ? LTT_PROTO_BYTES(i) : LTT_PROTO_VARINT(i)))) {
-			present ^= 1U << i;
-		} else if (kind == 's') {
+		if (kind == 's') {
 			size_t length = at[1];
-			if (G_UNLIKELY(length > SHORT_TEXT))
+			if (G_UNLIKELY(*at != LTT_PROTO_BYTES(i) || length >= LTT_SHORT_TEXT))
 				return 0;
-			memcpy(payload + size, at + 2, SHORT_TEXT);
-			slot = text_slot(size, length);
-			size += length;
+			payload[i] = (uint8_t)(MARK_PRESENT + length);
+			slot = put_short_text(slot, at + 2, length);
 			at += 2 + length;
-		} else if (kind == 'b' && G_LIKELY(at[1] < 0x80)) {
-			slot.number = at[1];
+			continue;
+		}
+		uint64_t number = 0;
+		if (G_UNLIKELY(*at != LTT_PROTO_VARINT(i))) {
+			payload[i] = MARK_ABSENT;
+		} else if (kind != 'i' && G_LIKELY(at[1] < 0x80)) {
+			number = at[1];
 			at += 2;
 		} else {
 			at++;
-			if (!short_varint(&at, &slot.number))
+			if (!short_varint(&at, &number))
 				return 0;
 		}
-		set_slot(payload, i, slot);
+		slot = put_number(slot, kind == 'B' ? sizeof(uint64_t) : sizeof(uint32_t), number);
 	}
-	set_slot(payload, 0, (PerfettoSlot){ present });
-	return at == message.end ? size : 0;
+	return at == message.end ? (size_t)(slot - payload) : 0;
+}
+
+/* The general way, a field at a time. */
+
+/* Returns the size of the marks and the slots, which is where long texts begin. */
+static size_t slots_end(const LttField *fields)
+{
+	const LttField *last = fields->members[fields->n_members - 1];
+	return (size_t)last->layout->offset + perfetto_slot_size(last);
+}
+
+/* Sets @field in a @payload of @size bytes, which has room for its text. Returns the new size. */
+LTT_PROTO_INLINE size_t set_slot(uint8_t *payload, size_t size, const LttField *field,
+				 const LttProtoField *wire)
+{
+	uint8_t *slot = payload + field->layout->offset, *mark = &payload[field->index];
+	*mark = wire->tag ? MARK_PRESENT : MARK_ABSENT;
+	if (field->kind != LTT_KIND_STRING) {
+		put_number(slot, perfetto_slot_size(field), wire->value);
+	} else if (!wire->tag) {
+		put_long_text(slot, 0, 0);
+	} else if (wire->value < LTT_SHORT_TEXT) {
+		*mark += wire->value;
+		put_short_text(slot, wire->bytes.at, wire->value);
+	} else {
+		*mark = MARK_LONG_TEXT;
+		put_long_text(slot, size, wire->value);
+		memcpy(payload + size, wire->bytes.at, wire->value);
+		size += wire->value;
+	}
+	return size;
 }
 
 /* Classic events. */
@@ -125,20 +173,14 @@ static size_t copy_message(LttBatch *out, LttProto message)
 
 static size_t copy_to_slots(LttBatch *out, const LttField *fields, LttProto message)
 {
-	size_t size = (fields->n_members + 1) * sizeof(PerfettoSlot);
-	uint8_t *payload = ltt_batch_extend(out, size + ltt_proto_left(message));
-	memcpy(payload + size, message.at, ltt_proto_left(message));
-	uint64_t present = 0;
-	for (uint32_t i = 1; i <= fields->n_members; i++) {
-		LttProtoField field = ltt_proto_find(message, perfetto_field_tag(fields->members[i - 1]));
-		present |= (uint64_t)(field.tag != 0) << i;
-		set_slot(payload, i,
-			 ltt_proto_has_bytes(field.tag)
-				 ? text_slot(size + (size_t)(field.bytes.at - message.at), field.value)
-				 : (PerfettoSlot){ field.value });
+	size_t size = slots_end(fields), room = size + ltt_proto_left(message);
+	uint8_t *payload = ltt_batch_extend(out, room);
+	for (uint32_t i = 0; i < fields->n_members; i++) {
+		LttProtoField wire = ltt_proto_find(message, perfetto_field_tag(fields->members[i]));
+		size = set_slot(payload, size, fields->members[i], &wire);
 	}
-	set_slot(payload, 0, (PerfettoSlot){ present });
-	return size + ltt_proto_left(message);
+	out->size -= room - size;
+	return size;
 }
 
 /* Turns the named values of a generic event into the numbered fields of a type, in reader->message. */
@@ -271,11 +313,11 @@ LTT_PROTO_INLINE bool read_usual_event(PerfettoBundleReader *reader, LttProto ev
 	if (!at || at + length != event.end || !type)
 		return false;
 	LttBatch *out = reader->out;
-	uint8_t *payload = ltt_batch_extend(out, USUAL_PAYLOAD);
+	uint8_t *payload = ltt_batch_extend(out, LONGEST_SLOTS);
 	LttProto message = { at, event.end };
-	size_t size = is_switch ? fill_usual_slots(payload, message, "sibisib", 7)
+	size_t size = is_switch ? fill_usual_slots(payload, message, "sibBsib", 7)
 				: fill_usual_slots(payload, message, "sibbb", 5);
-	out->size -= USUAL_PAYLOAD - size;
+	out->size -= LONGEST_SLOTS - size;
 	if (size > 0)
 		add_event(reader, type, time, event.at, size)->tid = (int32_t)pid;
 	return size > 0;
@@ -286,7 +328,7 @@ LTT_PROTO_INLINE bool read_usual_event(PerfettoBundleReader *reader, LttProto ev
 typedef struct {
 	PerfettoMade type;
 	uint32_t time, name;
-	uint32_t n_fields, n_required;
+	uint32_t n_required;
 	uint32_t fields[5]; // the column of each field of the type
 } CompactList;
 
@@ -295,42 +337,35 @@ static const CompactList compact_lists[] = {
 	  COMPACT_SWITCH_TIME,
 	  COMPACT_NEXT_COMM,
 	  4,
-	  4,
 	  { COMPACT_PREV_STATE, COMPACT_NEXT_COMM, COMPACT_NEXT_PID, COMPACT_NEXT_PRIO } },
 	{ MADE_COMPACT_WAKING,
 	  COMPACT_WAKING_TIME,
 	  COMPACT_WAKING_COMM,
-	  5,
 	  4,
 	  { COMPACT_WAKING_COMM, COMPACT_WAKING_PID, COMPACT_WAKING_PRIO, COMPACT_TARGET_CPU,
 	    COMPACT_COMMON_FLAGS } },
 };
 
 /* Returns the size of the payload, or 0 if a column is too short or a name is not in the table. */
-static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList *list, WireNumbers *columns)
+static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList *list,
+				 const LttField *fields, WireNumbers *columns)
 {
-	size_t size = (list->n_fields + 1) * sizeof(PerfettoSlot), room = size + LONGEST_COMPACT_NAME;
+	size_t size = slots_end(fields), room = size + LONGEST_COMPACT_NAME;
 	uint8_t *payload = ltt_batch_extend(reader->out, room);
-	uint64_t present = 0;
-	for (uint32_t i = 0; i < list->n_fields; i++) {
-		PerfettoSlot slot;
-		if (wire_next_number(&columns[list->fields[i]], &slot.number))
-			present |= 2U << i;
-		else if (i < list->n_required)
-			return 0;
-		else
-			slot.number = 0;
-		if (list->fields[i] == list->name) {
-			if (slot.number >= reader->names->len)
+	for (uint32_t i = 0; i < fields->n_members; i++) {
+		LttProtoField wire = { .tag = LTT_PROTO_VARINT(list->fields[i]) };
+		if (!wire_next_number(&columns[list->fields[i]], &wire.value)) {
+			if (i < list->n_required)
 				return 0;
-			LttProto name = g_array_index(reader->names, LttProto, slot.number);
-			slot = text_slot(size, MIN(ltt_proto_left(name), LONGEST_COMPACT_NAME));
-			memcpy(payload + size, name.at, MAX(slot.text.length, SHORT_TEXT));
-			size += slot.text.length;
+			wire = (LttProtoField){ 0 };
+		} else if (list->fields[i] == list->name) {
+			if (wire.value >= reader->names->len)
+				return 0;
+			wire.bytes = g_array_index(reader->names, LttProto, wire.value);
+			wire.value = MIN(ltt_proto_left(wire.bytes), LONGEST_COMPACT_NAME);
 		}
-		set_slot(payload, i + 1, slot);
+		size = set_slot(payload, size, fields->members[i], &wire);
 	}
-	set_slot(payload, 0, (PerfettoSlot){ present });
 	reader->out->size -= room - size;
 	return size;
 }
@@ -341,7 +376,9 @@ static bool read_compact_list(PerfettoBundleReader *reader, const CompactList *l
 	uint64_t time = 0, delta;
 	while (wire_next_number(deltas, &delta)) {
 		const LttEventType *type = perfetto_type_made(reader->types, list->type);
-		size_t size = check_type(reader, type) ? fill_compact_slots(reader, list, columns) : 0;
+		size_t size = check_type(reader, type)
+				      ? fill_compact_slots(reader, list, type->fields, columns)
+				      : 0;
 		if (size == 0)
 			return false;
 		time += delta;

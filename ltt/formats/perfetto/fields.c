@@ -133,18 +133,21 @@ static bool read_from_message(const LttEvent *event, const LttField *field, LttV
 
 const LttDecoder perfetto_message_decoder = { .decode = decode_message, .read = read_from_message };
 
-/* Such a type is flat, so the index of a field is that of its slot. */
 static bool read_slot(const LttEvent *event, const LttField *field, LttValue *value)
 {
-	if (!(ltt_load_u64(event->data, false) >> field->index & 1))
+	const uint8_t mark = event->data[field->index], *slot = event->data + field->layout->offset;
+	if (mark == MARK_ABSENT)
 		return false;
-	PerfettoSlot slot;
-	memcpy(&slot, event->data + field->index * sizeof slot, sizeof slot);
-	if (field->kind == LTT_KIND_STRING) {
-		value->text = (const char *)event->data + slot.text.at;
-		value->length = slot.text.length;
+	if (field->kind != LTT_KIND_STRING) {
+		ltt_value_load(value, slot);
+	} else if (mark != MARK_LONG_TEXT) {
+		value->text = (const char *)slot;
+		value->length = mark - MARK_PRESENT;
 	} else {
-		set_number(value, slot.number);
+		PerfettoLongText text;
+		memcpy(&text, slot, sizeof text);
+		value->text = (const char *)event->data + text.at;
+		value->length = text.length;
 	}
 	return true;
 }

@@ -95,11 +95,15 @@ static LttField *add_field(LttTrace *trace, LttField *parent, uint32_t number, c
 
 static void place_slots(LttField *fields)
 {
+	g_assert(fields->n_members < PERFETTO_MARKS);
+	size_t offset = PERFETTO_MARKS;
 	for (uint32_t i = 0; i < fields->n_members; i++) {
 		LttField *field = fields->members[i];
-		size_t low_bits = LTT_HOST_IS_BIG_ENDIAN ? (64 - field->bits) / 8 : 0;
-		if (field->kind == LTT_KIND_INTEGER)
-			ltt_field_place(field, (int32_t)((i + 1) * sizeof(PerfettoSlot) + low_bits));
+		if (field->kind == LTT_KIND_STRING)
+			ltt_field_place_short_text(field, (int32_t)offset);
+		else
+			ltt_field_place(field, (int32_t)offset);
+		offset += perfetto_slot_size(field);
 	}
 }
 

@@ -1,8 +1,8 @@
 /* Event types, made when first needed, and the two forms that their payloads have.
  *
  * Most payloads are protobuf messages, decoded when somebody asks. Those of switches and wake-ups, which
- * state reads whole, are rebuilt as slots: a mask of the fields that are present, a slot for each, then the
- * texts. */
+ * state reads whole, are rebuilt as slots: a mark for each field, a slot for each, then the texts that are
+ * too long for theirs. */
 #ifndef PERFETTO_TYPES_H
 #define PERFETTO_TYPES_H
 
@@ -24,12 +24,17 @@ typedef enum {
 	FIELD_ARGUMENTS = 'A', // repeated message of ARGUMENT_NAME and one of the other ARGUMENT_ tags
 } PerfettoFieldKind;
 
-typedef union {
-	uint64_t number; // as on the wire: not yet cut to its type
-	struct {
-		uint32_t at, length; // from the start of the payload
-	} text;
-} PerfettoSlot;
+/* The byte at the index of a field is its mark: one of these, or MARK_PRESENT plus the length of a short
+ * text. */
+enum { MARK_ABSENT, MARK_PRESENT, MARK_LONG_TEXT = UINT8_MAX };
+enum { PERFETTO_MARKS = 8 };
+
+/** The slot of a text that is absent or long. That of a short one holds it, padded with NULs. */
+typedef struct {
+	uint32_t at, length; // from the start of the payload
+	uint64_t no_nuls;
+} PerfettoLongText;
+G_STATIC_ASSERT(sizeof(PerfettoLongText) == LTT_SHORT_TEXT);
 
 /** The types whose payloads this reader makes. The tags below give their fields. */
 typedef enum {
@@ -97,6 +102,11 @@ static inline bool perfetto_has_slots(uint32_t number)
 static inline uint32_t perfetto_field_tag(const LttField *field)
 {
 	return GPOINTER_TO_UINT(field->layout->own);
+}
+
+static inline size_t perfetto_slot_size(const LttField *field)
+{
+	return field->kind == LTT_KIND_STRING ? LTT_SHORT_TEXT : field->bits / 8;
 }
 
 extern const LttDecoder perfetto_message_decoder, perfetto_slot_decoder;

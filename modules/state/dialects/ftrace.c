@@ -4,7 +4,7 @@ enum { STATE_BITS = 16, CLONE_FLAG_THREAD = 0x10000 };
 
 /** What prev_state means in one kernel. */
 typedef struct {
-	char letters[STATE_BITS]; // by bit
+	Leaving by_bit[STATE_BITS];
 	uint64_t preempted;
 	bool has_one_bit; // since Linux 4.14
 	bool is_numbered; // the first of those kernels give the number of that bit, by mistake
@@ -37,24 +37,6 @@ unsigned linux_release(const LttTrace *trace)
 	return RELEASE(parts[0], parts[1], parts[2]);
 }
 
-static void prepare_switch(Binding *binding)
-{
-	TaskStates *states = binding->own = lttv_alloc(binding->trace->state->context, sizeof *states);
-	unsigned release = linux_release(binding->trace->trace);
-	const char *text = ltt_trace_property(binding->trace->trace, "task_states");
-	for (size_t i = 0; !text; i++)
-		text = release >= kernels[i].since ? kernels[i].states : NULL;
-	for (const char *sign = text; (sign = strchr(sign + 1, '='));) {
-		uint64_t value = g_ascii_strtoull(sign + 1, NULL, 10);
-		if (sign[-1] == '+')
-			states->preempted = value;
-		else if (value > 0 && value < 1 << STATE_BITS)
-			states->letters[__builtin_ctzll(value)] = sign[-1];
-	}
-	states->has_one_bit = memchr(states->letters, 'I', STATE_BITS);
-	states->is_numbered = states->has_one_bit && release <= RELEASE(4, 14, 62);
-}
-
 static Leaving leaving_as(char letter)
 {
 	static const char *const asleep[] = { "S", "D", "I", "T", "t", "P", "W" };
@@ -64,6 +46,27 @@ static Leaving leaving_as(char letter)
 		if (*asleep[i] == letter)
 			return (Leaving){ asleep[i] };
 	return (Leaving){ NULL };
+}
+
+static void prepare_switch(Binding *binding)
+{
+	TaskStates *states = binding->own = lttv_alloc(binding->trace->state->context, sizeof *states);
+	unsigned release = linux_release(binding->trace->trace);
+	const char *text = ltt_trace_property(binding->trace->trace, "task_states");
+	for (size_t i = 0; !text; i++)
+		text = release >= kernels[i].since ? kernels[i].states : NULL;
+	char letters[STATE_BITS] = { 0 };
+	for (const char *sign = text; (sign = strchr(sign + 1, '='));) {
+		uint64_t value = g_ascii_strtoull(sign + 1, NULL, 10);
+		if (sign[-1] == '+')
+			states->preempted = value;
+		else if (value > 0 && value < 1 << STATE_BITS)
+			letters[__builtin_ctzll(value)] = sign[-1];
+	}
+	for (size_t bit = 0; bit < STATE_BITS; bit++)
+		states->by_bit[bit] = leaving_as(letters[bit]);
+	states->has_one_bit = memchr(letters, 'I', STATE_BITS);
+	states->is_numbered = states->has_one_bit && release <= RELEASE(4, 14, 62);
 }
 
 Leaving ftrace_leaving(const Binding *binding, int64_t state)
@@ -81,7 +84,7 @@ Leaving ftrace_leaving(const Binding *binding, int64_t state)
 	states->is_numbered |= states->has_one_bit && !is_one_bit && bits < LAST_NUMBER;
 	unsigned bit = states->is_numbered && bits <= LAST_NUMBER ? (unsigned)bits - 1
 								  : (unsigned)__builtin_ctzll(bits);
-	return leaving_as(bit < STATE_BITS ? states->letters[bit] : '\0');
+	return bit < STATE_BITS ? states->by_bit[bit] : (Leaving){ NULL };
 }
 
 /* No record has the id of its process, but a new task's flags tell whose it is. */

@@ -66,8 +66,7 @@ static void apply_perf_fork(void *data, const LttEvent *event)
 	Thread *child = thread_get(trace, cpu, tid);
 	child->seen.pid = pid;
 	child->seen.ppid = parent->seen.pid;
-	child->seen.name = parent->seen.name;
-	child->name_length = parent->name_length;
+	thread_copy_name(child, parent);
 	child->exit_number = 0;
 	thread_leave_process(trace, child);
 	if (pid == tid)
