@@ -353,7 +353,7 @@ static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList
 	size_t size = slots_end(fields), room = size + LONGEST_COMPACT_NAME;
 	uint8_t *payload = ltt_batch_extend(reader->out, room);
 	for (uint32_t i = 0; i < fields->n_members; i++) {
-		LttProtoField wire = { .tag = LTT_PROTO_VARINT(list->fields[i]) };
+		LttProtoField wire = { .tag = LTT_PROTO_VARINT(list->fields[i]), .bytes = reader->bundle };
 		if (!wire_next_number(&columns[list->fields[i]], &wire.value)) {
 			if (i < list->n_required)
 				return 0;
