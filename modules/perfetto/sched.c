@@ -134,13 +134,14 @@ static void on_run(void *data, const LttvInterval *run)
 	Task task = { thread->tid, thread->name ? thread->name : thread->tid == 0 ? idle.name : NULL };
 	if (cpu->end != run->begin)
 		close_run(export, cpu);
-	// A run that the window cuts needs a switch to be drawn. One that the trace cuts stays as it was.
+	// A run that the window cuts gets a switch there, to be drawn. One that the trace cuts stays as it
+	// was.
 	if (!run->cut_at_begin || run->begin == export->window_begin)
 		put_switch(export, cpu, run->begin, task);
 	cpu->last = task;
 	cpu->end = run->end;
 	cpu->end_state = state_number(run->end_state);
-	cpu->is_left_open = run->cut_at_end;
+	cpu->is_left_open = run->cut_at_end && run->end != export->window_end;
 }
 
 static void on_wakeup(void *data, const LttvFact *fact)

@@ -75,7 +75,7 @@ static const struct {
 	  BUNDLE(SWITCH(100, 0, 0, 7) "2{1:110 2:7 235{1:8 2\"t7\" 3:0x10000}}" SWITCH(120, 7, 1, 8) SWITCH(150, 8, 1, 0))
 	  "1{8:150 2{2{1:7 3:5} 2{1:8 3:5}}}", "lttv t --pid 5" THREADS, "7,,5,t7,20,0\n8,110,5,t8,30,0\n" },
 	{ "an exported window draws the runs that it cuts", RUNS,
-	  "lttv -m perfetto -o e t --begin +150ns --end +400ns && lttv e" THREADS, "8,,,t8,100,100\n9,,,t9,150,0\n" },
+	  "lttv -m perfetto -o e t --begin +150ns --end +400ns && lttv e" THREADS, "8,,,t8,100,0\n9,,,t9,150,0\n" },
 	{ "what a filter leaves out is idle", RUNS,
 	  "lttv -m perfetto -o e t --tid 8 && lttv -m textDump e | grep -o 'prev_state.*next_pid=[0-9]*'",
 	  "prev_state=0 next_comm=\"t8\" next_pid=8\nprev_state=256 next_comm=\"swapper\" next_pid=0\n"
