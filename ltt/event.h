@@ -133,9 +133,8 @@ int64_t ltt_event_int(const LttEvent *event, const LttField *field);
 /**
  * ltt_event_short_text:
  * A quick look at a short string, to tell that it is as in an earlier event. May be called on any thread.
- * Returns: (transfer none) (nullable): %LTT_SHORT_TEXT bytes that begin with the text and end in a NUL. NULL
- * if
- * @field does not lie so in this event: then use ltt_event_value().
+ * Returns: (transfer none) (nullable): %LTT_SHORT_TEXT bytes that begin with the text and end in a NUL.
+ * NULL if @field does not lie so in this event: then use ltt_event_value().
  */
 const char *ltt_event_short_text(const LttEvent *event, const LttField *field);
 

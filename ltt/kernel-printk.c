@@ -248,8 +248,8 @@ typedef struct {
 	LttCursor arguments; // its offset counts from the first
 } Packed;
 
-/* Since Linux 4.16 what a pointer points to (%pI4, %pM) is stored as text, as it may be gone when it is read.
- */
+/* Since Linux 4.16 what a pointer points to (%pI4, %pM) is stored as text, as it may be gone when
+ * it is read. */
 static bool is_stored_as_text(const LttCursor *arguments, char extension)
 {
 	if (!g_ascii_isalnum(extension) || strchr("sSfFxKe", extension))

@@ -3,8 +3,8 @@
 #include <ltt/merge.h>
 
 enum {
-	/* A stream has two batches at a time, and their events take up to four times the room of their bytes.
-	 */
+	/* A stream has two batches at a time, and their events take up to four times the room
+	 * of their bytes. */
 	BUDGET_OF_ALL_BATCHES = 2 << 20,
 	LARGEST_BATCH = 64 << 10,
 	SMALLEST_BATCH = 1 << 10,

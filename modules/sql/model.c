@@ -56,8 +56,8 @@ static LttvCell duration(const LttvInterval *interval)
 	return lttv_int(interval->cut_at_end ? -1 : interval->end - interval->begin);
 }
 
-/* A row is made for an interval that is seen to begin. The arguments are the columns between SPAN and WHOSE.
- */
+/* A row is made for an interval that is seen to begin. The arguments are the columns between
+ * SPAN and WHOSE. */
 #define INSERT_SPAN(model, table, interval, ...)                                                        \
 	do {                                                                                            \
 		const LttvThread *thread = (interval)->thread;                                          \

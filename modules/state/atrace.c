@@ -1,5 +1,5 @@
-/* The markers of Android's atrace, which any program can write to the kernel's trace_marker: "B|tgid|name".
- */
+/* The markers of Android's atrace, which any program can write to the
+ * kernel's trace_marker: "B|tgid|name". */
 #include "marks.h"
 
 static MarkText split(MarkText *rest, const char *bar)

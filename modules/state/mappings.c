@@ -76,8 +76,8 @@ static guint first_above(const Process *process, uint64_t address)
 	return low;
 }
 
-/* The last search also answers for the gap below its mapping, as most of the kernel lies below its modules.
- */
+/* The last search also answers for the gap below its mapping, as most of the kernel lies
+ * below its modules. */
 const LttvMapping *process_find(Process *process, uint64_t address)
 {
 	guint index = process->last_found, length = process->mappings->len;

@@ -110,8 +110,8 @@ static char *put_repeated(char *at, char c, ptrdiff_t count)
 	return count > 0 ? (char *)memset(at, c, (size_t)count) + count : at;
 }
 
-/* Writes the digits of an integer at @digits, and its sign or 0x at @prefix. Returns the end of the digits.
- */
+/* Writes the digits of an integer at @digits, and its sign or 0x at @prefix. Returns the end
+ * of the digits. */
 static char *spell_integer(const Conversion *conversion, const LttValue *value, char *digits, char prefix[3])
 {
 	char letter = conversion->letter;

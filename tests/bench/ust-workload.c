@@ -1,5 +1,5 @@
-/* What record-ust traces: threads that pretend to serve requests, until they have written a number of events.
- */
+/* What record-ust traces: threads that pretend to serve requests, until they have written a
+ * number of events. */
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "tests/bench/ust-provider.h"

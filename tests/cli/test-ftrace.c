@@ -92,8 +92,8 @@ static const struct {
 	{ NULL, NULL, 256, "WAIT_CPU" },
 };
 
-/* An event in the name of the thread that was switched out shows its status. After a death it is a new one.
- */
+/* An event in the name of the thread that was switched out shows its status. After a death it is
+ * a new one. */
 START_TEST(test_prev_state)
 {
 	g_autoptr(DatWriter) writer =

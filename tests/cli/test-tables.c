@@ -1,5 +1,5 @@
-/* Tables, their three forms, and the saved one. Each test writes the saved form by hand, from doc/tables.md.
- */
+/* Tables, their three forms, and the saved one. Each test writes the saved form by
+ * hand, from doc/tables.md. */
 #include "config.h"
 
 #include <tests/support/cli.h>

@@ -66,8 +66,8 @@ static void note_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *te
 	g_string_append_printf(outline, " %.*s", (int)length, text);
 }
 
-/* Returns: a line for each element of the drawing, with its place and its text as an XML parser reads them.
- */
+/* Returns: a line for each element of the drawing, with its place and its text as an XML
+ * parser reads them. */
 static char *draw(const char *folder, const char *options)
 {
 	g_autofree char *command = g_strconcat("lttv -m flameGraph -o out.svg ", options, NULL);

@@ -116,8 +116,8 @@ START_TEST(test_story)
 }
 END_TEST
 
-/* main calls walk, which calls itself, and then leaf: 30 in leaf, 10 in main. The table is of another boot.
- */
+/* main calls walk, which calls itself, and then leaf: 30 in leaf, 10 in main. The table is
+ * of another boot. */
 START_TEST(test_children)
 {
 	g_autoptr(TempDir) folder = temp_dir_new();

@@ -210,8 +210,8 @@ START_TEST(test_a_reused_tid_is_two_threads)
 }
 END_TEST
 
-/* Thread 7 is on its way to sleep when 8 wakes it, so it waits for a CPU from the moment that it leaves one.
- */
+/* Thread 7 is on its way to sleep when 8 wakes it, so it waits for a CPU from the moment that
+ * it leaves one. */
 START_TEST(test_a_wakeup_of_a_running_thread_is_not_lost)
 {
 	g_auto(Trace) trace = scripted(versions[_i]);

@@ -18,8 +18,8 @@ void ctf_writer_free(CtfWriter *writer)
 	g_free(writer);
 }
 
-/* Little endian fills a byte from its low bit and begins with the number's; big endian, from the high bits.
- */
+/* Little endian fills a byte from its low bit and begins with the number's; big endian, from
+ * the high bits. */
 static void put_bits(CtfWriter *writer, unsigned size, uint64_t value)
 {
 	for (unsigned i = 0; i < size; i++, writer->at++) {

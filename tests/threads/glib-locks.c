@@ -1,5 +1,5 @@
-/* Preloaded under ThreadSanitizer. GLib's locks use futexes directly, so the sanitizer must be told of them.
- */
+/* Preloaded under ThreadSanitizer. GLib's locks use futexes directly, so the sanitizer must be
+ * told of them. */
 #include "config.h"
 
 #include <dlfcn.h>

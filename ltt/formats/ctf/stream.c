@@ -127,8 +127,8 @@ static void leave_packet(Stream *stream, uint64_t settled_bits)
 	stream->place.offset += stream->packet.size;
 }
 
-/* A wrong size in the last good packet may have led past others, so the search begins where its events ended.
- */
+/* A wrong size in the last good packet may have led past others, so the search begins where
+ * its events ended. */
 static void find_next_packet(Stream *stream)
 {
 	CtfPacketSite site = site_of(stream);
@@ -285,8 +285,8 @@ static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *pa
 	return true;
 }
 
-/* Adds events until the walk's end or a full batch, and leaves the stream at the first that it did not add.
- */
+/* Adds events until the walk's end or a full batch, and leaves the stream at the first that it
+ * did not add. */
 static G_GNUC_NO_INLINE bool add_events(Stream *stream, LttBatch *batch, CtfWalk *walk, GError **error)
 {
 	const CtfNode *header = stream->packet.stream->header;

@@ -75,8 +75,8 @@ static void consider_file(Opening *opening, const char *path, const char *name)
 		g_ptr_array_add(opening->facilities, file);
 }
 
-/* A link could lead in a circle or into another trace, so only those for the tracer's own folders are taken.
- */
+/* A link could lead in a circle or into another trace, so only those for the tracer's own
+ * folders are taken. */
 static bool should_enter(const char *path, const char *name)
 {
 	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
@@ -126,8 +126,8 @@ static void note_load(void *data, const LttEvent *event, const LttValue *fields)
 	}
 }
 
-/* The facility "core" as @file holds it, known with neither load record nor XML. Its fields have fixed sizes.
- */
+/* The facility "core" as @file holds it, known with neither load record nor XML. Its fields
+ * have fixed sizes. */
 static Ltt0Load built_in_core(LttTrace *trace, const Ltt0Tracefile *file)
 {
 	return (Ltt0Load){ .name = "core",

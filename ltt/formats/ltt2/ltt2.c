@@ -1,5 +1,5 @@
-/* LTT formats 2.3 to 2.6: a folder of files named CHANNEL_CPU. The channel "metadata" describes the others.
- */
+/* LTT formats 2.3 to 2.6: a folder of files named CHANNEL_CPU. The channel "metadata"
+ * describes the others. */
 #include "config.h"
 
 #include <ltt/formats/ltt2/tracefile.h>
@@ -197,8 +197,8 @@ static bool read_metadata(Opening *opening, GError **error)
 
 /* The folder. */
 
-/* Returns false for a file that is either ruined or a stray. The metadata will tell, by naming its channel.
- */
+/* Returns false for a file that is either ruined or a stray. The metadata will tell, by
+ * naming its channel. */
 static bool consider_file(Opening *opening, const char *name)
 {
 	LttTrace *trace = opening->trace;

@@ -20,8 +20,8 @@ enum {
 	HEADER_SIZE = 68,
 };
 
-/* An event begins with a word: a code above the low bits of the clock. A code below these is the event's id.
- */
+/* An event begins with a word: a code above the low bits of the clock. A code below these is
+ * the event's id. */
 enum { CODE_ID_SIZE_COUNT = 29, CODE_ID_SIZE, CODE_ID };
 
 enum { COUNT_BITS = 27, COUNT_MASK = (1 << COUNT_BITS) - 1, SIZE_FOLLOWS = 0xFFFF };
@@ -123,8 +123,8 @@ static inline bool read_extension(const Ltt2Tracefile *file, const LttBatch *bat
 	return take(blocks, batch, header, sizeof(uint64_t), &header->count);
 }
 
-/* An event without a description can be stepped over if it tells its size, and no padding can precede that.
- */
+/* An event without a description can be stepped over if it tells its size, and no padding
+ * can precede that. */
 static G_GNUC_NO_INLINE LttStep step_over(Ltt2Tracefile *file, LttBatch *batch, Header header)
 {
 	LttBlocks *blocks = &file->blocks;

@@ -195,8 +195,8 @@ static void note_damage(const Perf *perf, LttBatch *batch, uint64_t position, co
 	ltt_batch_damage_error(batch, part->file->path, error);
 }
 
-/* Opens the blocks that begin before the top of the heap. Returns the order from which it has more to open.
- */
+/* Opens the blocks that begin before the top of the heap. Returns the order from which it has
+ * more to open. */
 static Order open_blocks(Stream *stream, LttBatch *batch)
 {
 	const GArray *blocks = stream->perf->blocks, *heap = stream->heap;

@@ -94,8 +94,8 @@ static ScopedClock *find_clock(const PerfettoSequence *sequence, uint32_t id)
 	return NULL;
 }
 
-/* Finds the instant of @snapshot on a clock of the whole trace: best BOOTTIME, at worst through a scoped one.
- */
+/* Finds the instant of @snapshot on a clock of the whole trace: best BOOTTIME, at worst through
+ * a scoped one. */
 static bool find_base(const PerfettoSequence *sequence, LttProto snapshot, PerfettoReading *base)
 {
 	int best = 0;

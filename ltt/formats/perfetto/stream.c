@@ -9,8 +9,8 @@ enum { RUN_BITS = 16, MOST_OPEN_RUNS = 1 << 14, RUNS_WORTH_A_SORT = 64 };
 G_STATIC_ASSERT(MOST_OPEN_RUNS + RUNS_WORTH_A_SORT + LTT_MAX_CPUS < 1 << RUN_BITS);
 enum { USUAL_PAYLOAD = 64, LARGEST_SPARE = 1 << 20 };
 
-/** The time since the stream's base, then the number of a run: one comparison orders events and breaks ties.
- */
+/** The time since the stream's base, then the number of a run: one comparison orders events
+ * and breaks ties. */
 typedef uint64_t Key;
 static const Key NO_EVENT = UINT64_MAX;
 static const uint64_t FAR = UINT64_MAX >> (RUN_BITS + 1); // 39 hours. All later times have this one's key

@@ -40,8 +40,8 @@ static Family family_by_symbols(const Dat *dat)
 	return UNKNOWN;
 }
 
-/* Of the little-endian machines that recorders without uname ran on, x86 has a signed char and ARM has not.
- */
+/* Of the little-endian machines that recorders without uname ran on, x86 has a signed char and
+ * ARM has not. */
 static Family family_by_char(const LttKernelEvents *kernel)
 {
 	for (uint32_t id = 0; kernel->swap == LTT_HOST_IS_BIG_ENDIAN && id < kernel->formats->len; id++) {
