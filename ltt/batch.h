@@ -46,6 +46,17 @@ static inline bool ltt_batch_is_full(const LttBatch *batch)
 	return batch->n_events >= batch->budget / LTT_BYTES_PER_EVENT;
 }
 
+/** For a loop that writes at @place and on. Another core read that memory last, and must first give it up. */
+static inline void ltt_claim_ahead(const void *place)
+{
+	uintptr_t ahead = (uintptr_t)place + 1024;
+#ifdef __x86_64__ // where the compiler, unless told of the processor, would ask to read
+	__asm__("prefetchw (%0)" : : "r"(ahead));
+#else
+	__builtin_prefetch((const void *)ahead, 1);
+#endif
+}
+
 void ltt_batch_grow_events(LttBatch *batch);
 
 /**
@@ -59,6 +70,7 @@ static inline LttEvent *ltt_batch_add(LttBatch *batch, const LttEventType *type,
 	if (G_UNLIKELY(batch->n_events == batch->max_events))
 		ltt_batch_grow_events(batch);
 	LttEvent *event = &batch->events[batch->n_events++];
+	ltt_claim_ahead(event);
 	*event = (LttEvent){ time, type, position, cpu, LTT_UNKNOWN, LTT_UNKNOWN, size, data, batch };
 	return event;
 }

@@ -230,6 +230,7 @@ static void take_events(LttMerge *merge, LttSpan *span)
 		Lane *lane = live[index];
 		const LttEvent *event = lane->next;
 		lane->next = event + 1;
+		ltt_claim_ahead(&events[n]);
 		events[n++] = event;
 		if (G_UNLIKELY(event + 1 == lane->end))
 			break;

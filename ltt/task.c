@@ -2,10 +2,12 @@
 #include "config.h"
 
 #include <ltt/task.h>
+#include <stdatomic.h>
 
 struct LttPool {
 	GMutex lock;
 	GCond changed; // a task was queued or finished, or the pool is closing
+	atomic_uint changes;
 	GQueue queue;
 	GPtrArray *workers;
 	unsigned unstarted; // workers start when work piles up, so a tiny trace pays for none
@@ -13,7 +15,13 @@ struct LttPool {
 	bool closing;
 };
 
-enum { TASKS_BEFORE_WORKERS = 4 };
+enum { TASKS_BEFORE_WORKERS = 4, AWAKE_US = 300 };
+
+static void announce_change(LttPool *pool)
+{
+	pool->changes++;
+	g_cond_broadcast(&pool->changed);
+}
 
 /* Called, and returns, with the lock held. */
 static void run_task(LttPool *pool, LttTask *task)
@@ -24,14 +32,26 @@ static void run_task(LttPool *pool, LttTask *task)
 	task->run(task->data);
 	g_mutex_lock(&pool->lock);
 	task->progress = LTT_TASK_IDLE;
-	g_cond_broadcast(&pool->changed);
+	announce_change(pool);
+}
+
+/* Waking a core can take as long as a task does, above all in a virtual machine, so we first wait awake. */
+static bool changes_soon(LttPool *pool)
+{
+	unsigned before = pool->changes;
+	g_mutex_unlock(&pool->lock);
+	for (int64_t end = g_get_monotonic_time() + AWAKE_US;
+	     pool->changes == before && g_get_monotonic_time() < end;)
+		g_thread_yield();
+	g_mutex_lock(&pool->lock);
+	return pool->changes != before;
 }
 
 static void work_or_sleep(LttPool *pool)
 {
 	if (pool->queue.head)
 		run_task(pool, pool->queue.head->data);
-	else
+	else if (!changes_soon(pool))
 		g_cond_wait(&pool->changed, &pool->lock);
 }
 
@@ -59,7 +79,7 @@ void ltt_pool_free(LttPool *pool)
 {
 	g_mutex_lock(&pool->lock);
 	pool->closing = true;
-	g_cond_broadcast(&pool->changed);
+	announce_change(pool);
 	g_mutex_unlock(&pool->lock);
 	for (guint i = 0; i < pool->workers->len; i++)
 		g_thread_join(pool->workers->pdata[i]);
@@ -85,6 +105,7 @@ void ltt_task_submit(LttPool *pool, LttTask *task)
 	g_queue_push_tail_link(&pool->queue, &task->link);
 	if (pool->unstarted > 0 && ++pool->submitted > TASKS_BEFORE_WORKERS)
 		start_worker(pool);
+	pool->changes++;
 	g_cond_signal(&pool->changed);
 	g_mutex_unlock(&pool->lock);
 }

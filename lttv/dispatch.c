@@ -3,24 +3,25 @@
 
 #include <lttv/session.h>
 
-enum { ROUND = 128 };
+enum { ROUND = 64 };
 
 typedef struct {
 	const LttvHook *hooks;
 	const LttEvent *event;
+	const LttEvent *later; // one of the next round, to be fetched from the core that decoded it
 } Call;
 
 /* The next hook cannot be predicted, and a wrong guess costs all the loads that lead to it. So those are done
- * for many events first, in a loop that has no such branch, and that also fetches what another core has
- * decoded. */
-static size_t plan_calls(const LttvHookList *lists, const LttEvent *const *events, size_t n, Call *calls)
+ * for many events first, in a loop that has no such branch. */
+static size_t plan_calls(const LttvHookList *lists, const LttEvent *const *events, size_t n, size_t ahead,
+			 Call *calls)
 {
 	size_t n_calls = 0;
 	for (size_t i = 0; i < n; i++) {
 		const LttEvent *event = events[i];
 		const LttvHook *hooks = lists[event->type->id].hooks;
 		__builtin_prefetch(event->data);
-		calls[n_calls] = (Call){ hooks, event };
+		calls[n_calls] = (Call){ hooks, event, events[i + ahead] };
 		n_calls += hooks != NULL;
 	}
 	return n_calls;
@@ -30,6 +31,7 @@ static void make_calls(const Call *calls, size_t n)
 {
 	for (const Call *call = calls; call != calls + n; call++) {
 		const LttvHook *hook = call->hooks;
+		__builtin_prefetch(&call->later->data);
 		do
 			hook->func(hook->data, call->event);
 		while ((++hook)->func);
@@ -41,6 +43,7 @@ static void make_chosen_calls(const LttvSession *session, const Call *calls, siz
 	for (const Call *call = calls; call != calls + n; call++) {
 		const LttEvent *event = call->event;
 		const LttvHook *hook = call->hooks;
+		__builtin_prefetch(&call->later->data);
 		for (; hook->priority < LTTV_PRIORITY_FILTER; hook++)
 			hook->func(hook->data, event);
 		if (!hook->func || event->time < session->begin ||
@@ -55,8 +58,9 @@ static void dispatch(const LttvSession *session, const LttEvent *const *events, 
 {
 	Call calls[ROUND];
 	for (size_t done = 0; done < n; done += ROUND) {
-		size_t n_calls = plan_calls((const LttvHookList *)session->hooks->data, events + done,
-					    MIN(ROUND, n - done), calls);
+		size_t n_calls =
+			plan_calls((const LttvHookList *)session->hooks->data, events + done,
+				   MIN(ROUND, n - done), done + 2 * (size_t)ROUND <= n ? ROUND : 0, calls);
 		if (session->filters->len == 0 && session->begin == INT64_MIN)
 			make_calls(calls, n_calls);
 		else

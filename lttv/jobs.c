@@ -84,7 +84,9 @@ void *lttv_jobs_add(LttvJobs *jobs, const LttEvent *event)
 	Job *job = jobs->open;
 	if (G_UNLIKELY(job->n_items == jobs->most_items || event->batch->held_by != job->hold))
 		return add_with_hold(jobs, event);
-	return job->items + job->n_items++ * jobs->item_size;
+	char *item = job->items + job->n_items++ * jobs->item_size;
+	ltt_claim_ahead(item);
+	return item;
 }
 
 void lttv_jobs_flush(LttvJobs *jobs)

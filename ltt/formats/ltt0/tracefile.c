@@ -278,6 +278,7 @@ G_ALWAYS_INLINE static inline void take_plain_events(Ltt0Tracefile *file, LttBat
 			break;
 		count = read_stamp(stamp, stamp_size, swap, count);
 		at = payload + size;
+		ltt_claim_ahead(event);
 		*event = (LttEvent){ ltt_cycle_clock_time(&clock, count),
 				     facility->events[ids[1]].type,
 				     start,

@@ -245,6 +245,8 @@ static void take_events(Stream *stream, LttBatch *batch, Key limit)
 			memcpy(payload, event->data, USUAL_PAYLOAD);
 		else
 			memcpy(payload, event->data, event->size);
+		ltt_claim_ahead(payload);
+		ltt_claim_ahead(copy);
 		*copy = *event;
 		copy->data = payload;
 		copy->batch = batch;
