@@ -74,6 +74,7 @@ static void describe(Binding *binding)
 	if (rule->apply != apply_submode_name && rule->mode != LTTV_MODE_UNKNOWN)
 		binding->meaning.number = binding->fields[ROLE_NUMBER];
 	binding->meaning.mode = rule->mode;
+	binding->shows_user_mode = rule->mode == LTTV_MODE_SYSCALL && !binding->meaning.style;
 }
 
 void dialect_bind(Binding *binding)

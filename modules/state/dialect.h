@@ -57,6 +57,7 @@ struct Binding {
 	const LttField *fields[N_ROLES];
 	const LttField *cpu;
 	const LttField *sample_fields[N_SAMPLE_FIELDS];
+	bool shows_user_mode; // it is the entry or exit of a system call, and we may learn from that
 	LttvSubmode *submode; // if the event's name gives it
 	void *own;	      // for prepare(); allocate it with lttv_alloc()
 };

@@ -67,18 +67,11 @@ void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut)
 	if (!wants_interval(trace, LTTV_INTERVAL_SLICE))
 		return;
 	bool looks_idle = cpu->account == ACCOUNT_IDLE, is_idle = looks_idle && is_surely_idle(cpu, owner);
-	emit_interval(trace,
-		      &(LttvInterval){ .kind = LTTV_INTERVAL_SLICE,
-				       .cpu = cpu->number,
-				       .end = cpu->now,
-				       .cut_at_end = is_cut,
-				       .thread = &owner->seen,
-				       .submode = looks_idle && !is_idle
-							  ? trace->state->bare[LTTV_MODE_UNKNOWN]
-							  : cpu->submode,
-				       .function = cpu->function,
-				       .is_idle = is_idle },
-		      cpu->slice);
+	LttvInterval *slice = interval_of(trace, LTTV_INTERVAL_SLICE, owner, cpu->number, cpu->now, is_cut);
+	slice->submode = looks_idle && !is_idle ? trace->state->bare[LTTV_MODE_UNKNOWN] : cpu->submode;
+	slice->function = cpu->function;
+	slice->is_idle = is_idle;
+	emit_interval(trace, slice, cpu->slice);
 }
 
 void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state)
@@ -95,17 +88,11 @@ void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous
 		cpu_account_slice(trace, cpu, owner, !event);
 	int64_t idle_ns = is_surely_idle(cpu, owner) ? cpu->ns[ACCOUNT_IDLE] : 0;
 	cpu->ns[LTTV_MODE_UNKNOWN] += cpu->ns[ACCOUNT_IDLE] - idle_ns;
-	if (wants_interval(trace, LTTV_INTERVAL_RUN))
-		emit_frequent_interval(trace,
-				       &(LttvInterval){ .kind = LTTV_INTERVAL_RUN,
-							.cpu = cpu->number,
-							.end = cpu->now,
-							.cut_at_end = !event,
-							.thread = &owner->seen,
-							.mode_ns = cpu->ns,
-							.idle_ns = idle_ns,
-							.end_state = end_state },
-				       cpu->run);
+	LttvInterval *run = interval_of(trace, LTTV_INTERVAL_RUN, owner, cpu->number, cpu->now, !event);
+	run->mode_ns = cpu->ns;
+	run->idle_ns = idle_ns;
+	run->end_state = end_state;
+	emit_frequent_interval(trace, run, cpu->run);
 	memset(cpu->ns, 0, sizeof cpu->ns);
 }
 

@@ -107,6 +107,7 @@ typedef struct {
 	uint32_t n_submodes, n_files;
 	const LttvSubmode *bare[LTTV_N_MODES]; // the modes as such
 	Subscribers facts[LTTV_N_FACTS], intervals[LTTV_N_INTERVALS];
+	LttvInterval handed[LTTV_N_INTERVALS]; // see interval_of()
 } State;
 
 struct Trace {
@@ -259,6 +260,21 @@ static inline bool wants_interval(const Trace *trace, LttvIntervalKind kind)
 	return trace->state->intervals[kind].length > 0;
 }
 
+/** Returns the one interval of @kind, for the caller to set what else that kind has. Zeroing a new one each
+ * time would be a third of the cost of an exit. */
+static inline LttvInterval *interval_of(const Trace *trace, LttvIntervalKind kind, const Thread *thread,
+					int32_t cpu, int64_t end, bool is_cut)
+{
+	LttvInterval *interval = &trace->state->handed[kind];
+	interval->kind = kind;
+	interval->cpu = cpu;
+	interval->end = end;
+	interval->cut_at_begin = false;
+	interval->cut_at_end = is_cut;
+	interval->thread = &thread->seen;
+	return interval;
+}
+
 /** Clips @interval, all of which but its beginning is set, and hands it out. */
 void emit_interval(Trace *trace, LttvInterval *interval, Opening opening);
 
@@ -331,18 +347,13 @@ G_ALWAYS_INLINE static inline void thread_end_absence(Trace *trace, Thread *thre
 {
 	bool is_wait = thread->absence == ABSENCE_WAIT;
 	LttvIntervalKind kind = is_wait ? LTTV_INTERVAL_WAIT : LTTV_INTERVAL_SLEEP;
-	if (thread->absence != ABSENCE_NONE && wants_interval(trace, kind))
-		emit_frequent_interval(
-			trace,
-			&(LttvInterval){ .kind = kind,
-					 .cpu = cpu,
-					 .end = time,
-					 .cut_at_end = is_cut,
-					 .thread = &thread->seen,
-					 .is_preempted = is_wait && thread->is_preempted,
-					 .waker_tid = is_wait ? thread->waker_tid : LTT_UNKNOWN,
-					 .waker_name = is_wait ? thread->waker_name : NULL },
-			thread->absent);
+	if (thread->absence != ABSENCE_NONE && wants_interval(trace, kind)) {
+		LttvInterval *absence = interval_of(trace, kind, thread, cpu, time, is_cut);
+		absence->is_preempted = is_wait && thread->is_preempted;
+		absence->waker_tid = is_wait ? thread->waker_tid : LTT_UNKNOWN;
+		absence->waker_name = is_wait ? thread->waker_name : NULL;
+		emit_frequent_interval(trace, absence, thread->absent);
+	}
 	thread->absence = ABSENCE_NONE;
 }
 

@@ -34,17 +34,13 @@ G_ALWAYS_INLINE static inline void pop(Trace *trace, Thread *thread, int32_t cpu
 {
 	const Frame *frame = &thread->frames[thread->top--];
 	show_top(thread);
-	if (wants_interval(trace, LTTV_INTERVAL_CALL) && frame->entry.time != LTT_NO_TIME)
-		emit_frequent_interval(trace,
-				       &(LttvInterval){ .kind = LTTV_INTERVAL_CALL,
-							.cpu = cpu,
-							.end = time,
-							.cut_at_end = is_cut,
-							.thread = &thread->seen,
-							.submode = frame->submode,
-							.function = frame->function,
-							.cpu_ns = thread->cpu_ns - frame->cpu_ns },
-				       frame->entry);
+	if (!wants_interval(trace, LTTV_INTERVAL_CALL) || frame->entry.time == LTT_NO_TIME)
+		return;
+	LttvInterval *call = interval_of(trace, LTTV_INTERVAL_CALL, thread, cpu, time, is_cut);
+	call->submode = frame->submode;
+	call->function = frame->function;
+	call->cpu_ns = thread->cpu_ns - frame->cpu_ns;
+	emit_frequent_interval(trace, call, frame->entry);
 }
 
 void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time)
@@ -67,10 +63,9 @@ static void learn_from_syscall(Trace *trace, Thread *thread, int64_t time, bool 
 static inline Thread *changing_thread(const Binding *binding, Cpu *cpu, const LttEvent *event)
 {
 	Thread *thread = event_thread(binding->trace, cpu, event);
-	bool is_syscall = binding->rule->mode == LTTV_MODE_SYSCALL;
-	return is_syscall && (thread->seen.tid == 0 || is_outranked(binding, &binding->trace->syscall_rank))
-		       ? NULL
-		       : thread;
+	// Which mode comes next cannot be predicted, so the one branch here is on the rare result.
+	bool is_of_idle = (binding->rule->mode == LTTV_MODE_SYSCALL) & (thread->seen.tid == 0);
+	return G_UNLIKELY(is_of_idle) || is_outranked(binding, &binding->trace->syscall_rank) ? NULL : thread;
 }
 
 G_ALWAYS_INLINE static inline const LttvSubmode *entered_submode(const Binding *binding,
@@ -116,7 +111,7 @@ void apply_entry(void *data, const LttEvent *event)
 	if (!thread || (G_UNLIKELY(trace->exits[binding->rule->mode] != EXITS_SEEN) &&
 			enters_without_exit(binding, cpu, event, thread)))
 		return;
-	if (!binding->meaning.style && binding->rule->mode == LTTV_MODE_SYSCALL)
+	if (binding->shows_user_mode)
 		learn_from_syscall(trace, thread, cpu->now, true);
 	cpu_end_slice(trace, cpu);
 	Frame *frame = push(thread, entered_submode(binding, event));
@@ -136,7 +131,7 @@ void apply_leave(void *data, const LttEvent *event)
 	trace->exits[mode] = EXITS_SEEN;
 	cpu_end_slice(trace, cpu);
 	thread->is_woken &= mode != LTTV_MODE_SYSCALL; // it did not go to sleep after all
-	if (!binding->meaning.style && mode == LTTV_MODE_SYSCALL)
+	if (binding->shows_user_mode)
 		learn_from_syscall(trace, thread, cpu->now, false);
 	if (thread->top > 0 && thread->seen.mode == mode)
 		pop(trace, thread, cpu->number, cpu->now, false);
