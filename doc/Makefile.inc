@@ -19,7 +19,8 @@ uninstall-local:
 # These run the commands that the manual shows: against the build, and against what is installed.
 TESTS += tests/manual/test-manual
 AM_TESTS_ENVIRONMENT = export CC='$(CC)' CFLAGS='$(CFLAGS)';
-EXTRA_DIST += tests/manual
+# Not the folder: automake would add what the build has in a folder of that name, the test's log.
+EXTRA_DIST += tests/manual/check-links tests/manual/test-headers tests/manual/test-manual
 
 installcheck-local:
 	$(AM_TESTS_ENVIRONMENT) export PKG_CONFIG_PATH='$(pkgconfigdir)'; \
