@@ -17,9 +17,13 @@ check_PROGRAMS += tests/ltt/test-round-trip tests/ltt/test-ltt-types
 include tests/cli/Makefile.inc
 include tests/fuzz/Makefile.inc
 
-# make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
-bench: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
+# One after the other: "all" starts a second make, which would build the same files at the same time.
+bench-tools: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
 	$(srcdir)/build-aux/install-packages bench >/dev/null
+
+# make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
+bench: bench-tools
 	$(srcdir)/tests/bench/run $(builddir) $(BENCH_FLAGS)
 
 abi-check: $(lib_LTLIBRARIES)
@@ -31,8 +35,7 @@ abi-baseline: $(lib_LTLIBRARIES)
 EXTRA_DIST += tests/abi
 
 # make bench-scale BENCH_FLAGS='--only files'; see tests/bench/scale --help.
-bench-scale: all tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
-	$(srcdir)/build-aux/install-packages bench >/dev/null
+bench-scale: bench-tools
 	$(srcdir)/tests/bench/scale $(builddir) $(BENCH_FLAGS)
 
 # make tidy FILES='ltt/merge.c ...'
@@ -40,7 +43,7 @@ tidy:
 	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -std=gnu11 -fno-caret-diagnostics $(DEFS) -I. \
 		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)
 
-.PHONY: abi-baseline abi-check bench bench-scale tidy
+.PHONY: abi-baseline abi-check bench bench-scale bench-tools tidy
 
 EXTRA_DIST += tests/bench/common.py tests/bench/cuts tests/bench/scale
 EXTRA_DIST += tests/bench/record-ust tests/bench/ust-provider.h tests/bench/ust-workload.c
