@@ -20,6 +20,7 @@ typedef struct {
 		uint32_t count, first_id;
 		const uint8_t *first;
 	} unknown; // events without a format: a broken one may have millions, so they are told once a batch
+	DatPageOutline outline;
 } Pages;
 
 static uint64_t file_offset(const Pages *pages, const uint8_t *at)
@@ -48,10 +49,21 @@ static inline void add_event(Pages *pages, const uint8_t *record, const uint8_t 
 		event->tid = (int32_t)ltt_load_u32(payload + type.pid_offset, swap);
 }
 
+static inline void outline_event(Pages *pages, G_GNUC_UNUSED const uint8_t *record,
+				 G_GNUC_UNUSED const uint8_t *payload, G_GNUC_UNUSED uint32_t size,
+				 uint64_t time, G_GNUC_UNUSED bool swap)
+{
+	pages->outline.n_events++;
+	pages->outline.end = time;
+}
+
+typedef void (*TakeEvent)(Pages *pages, const uint8_t *record, const uint8_t *payload, uint32_t size,
+			  uint64_t time, bool swap);
+
 /* Returns: where it stopped, which is @end unless a record is broken. Loads may run into the batch's slack.
  * It is inlined so that each byte order has a loop of its own. */
 G_ALWAYS_INLINE static inline const uint8_t *read_records(Pages *pages, const uint8_t *at, const uint8_t *end,
-							  uint64_t time, bool swap)
+							  uint64_t time, bool swap, TakeEvent take)
 {
 	bool is_big_endian = swap != LTT_HOST_IS_BIG_ENDIAN;
 	while (at < end) {
@@ -63,7 +75,7 @@ G_ALWAYS_INLINE static inline const uint8_t *read_records(Pages *pages, const ui
 			if (G_UNLIKELY(size > left))
 				return at;
 			time += delta;
-			add_event(pages, at, at + 4, type * 4, time, swap);
+			take(pages, at, at + 4, type * 4, time, swap);
 			at += size;
 			continue;
 		}
@@ -77,7 +89,7 @@ G_ALWAYS_INLINE static inline const uint8_t *read_records(Pages *pages, const ui
 			time = time >> STAMP_BITS << STAMP_BITS;
 		time += delta + (type >= RECORD_TIME_EXTEND ? word << DELTA_BITS : 0);
 		if (type == RECORD_LONG_EVENT)
-			add_event(pages, at, at + 8, (uint32_t)word - 4, time, swap);
+			take(pages, at, at + 8, (uint32_t)word - 4, time, swap);
 		at += size;
 	}
 	return end;
@@ -104,8 +116,8 @@ static void read_page(Pages *pages, const uint8_t *page, size_t size)
 			       has_count ? ltt_load_uint(page + used, kernel->long_size, kernel->swap) : 0);
 	}
 	const uint8_t *records = page + header_size, *end = page + used;
-	const uint8_t *stop = kernel->swap ? read_records(pages, records, end, time, true)
-					   : read_records(pages, records, end, time, false);
+	const uint8_t *stop = kernel->swap ? read_records(pages, records, end, time, true, add_event)
+					   : read_records(pages, records, end, time, false, add_event);
 	if (stop != end)
 		ltt_batch_damage(pages->batch, file_offset(pages, stop),
 				 "a record has an impossible size; the rest of its page is left out");
@@ -124,6 +136,21 @@ void ltt_dat_read_pages(const Dat *dat, const DatCpu *cpu, LttBatch *batch, uint
 		for (LttEvent *event = batch->events; event != batch->events + batch->n_events; event++)
 			event->time = ltt_dat_time_convert(&dat->time, cpu->cpu, (uint64_t)event->time);
 	ltt_dat_add_texts(dat, batch);
+}
+
+bool ltt_dat_outline_page(const Dat *dat, const uint8_t *page, size_t size, DatPageOutline *outline)
+{
+	const LttKernelEvents *kernel = dat->kernel;
+	uint64_t time = ltt_load_u64(page, kernel->swap);
+	size_t header_size = 8 + kernel->long_size;
+	size_t used = header_size + (ltt_load_uint(page + 8, kernel->long_size, kernel->swap) & COMMIT_SIZE);
+	Pages pages = { .outline = { time, time } };
+	if (used > size || used == header_size ||
+	    read_records(&pages, page + header_size, page + used, time, kernel->swap, outline_event) !=
+		    page + used)
+		return false;
+	*outline = pages.outline;
+	return true;
 }
 
 bool ltt_dat_page_is_before(const Dat *dat, const DatCpu *cpu, const uint8_t *header, int64_t time)

@@ -10,6 +10,14 @@
 /** Adds the events of the pages that @batch holds. @position is that of their first byte. */
 void ltt_dat_read_pages(const Dat *dat, const DatCpu *cpu, LttBatch *batch, uint64_t position);
 
+typedef struct {
+	uint64_t begin, end; // raw times
+	uint32_t n_events;
+} DatPageOutline;
+
+/** Needs no types. @page must be followed by LTT_BATCH_SLACK bytes. Fails unless it is sound. */
+bool ltt_dat_outline_page(const Dat *dat, const uint8_t *page, size_t size, DatPageOutline *outline);
+
 /** Whether the page that has this header is sound, holds records and begins before @time. */
 bool ltt_dat_page_is_before(const Dat *dat, const DatCpu *cpu, const uint8_t *header, int64_t time);
 

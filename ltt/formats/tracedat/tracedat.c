@@ -3,8 +3,6 @@
 
 #include <ltt/formats/tracedat/chunk.h>
 
-enum { SMALLEST_PAGE = 64 };
-
 void ltt_dat_survive(const Dat *dat, GError **error, const char *loss)
 {
 	ltt_trace_notice(dat->trace, LTT_NOTICE_DAMAGE, dat->file->path, "%s; %s", (*error)->message, loss);
@@ -20,7 +18,7 @@ bool ltt_dat_add_cpu(Dat *dat, const DatCpu *cpu, GError **error)
 				"offset %" PRIu64 ": CPU %" PRIu32
 				" is above the limit of %d CPUs or %d streams",
 				cpu->data.offset, cpu->cpu, LTT_MAX_CPUS, LTT_MAX_STREAMS);
-	if (cpu->page_size < SMALLEST_PAGE || cpu->page_size > LTT_MAX_KERNEL_PAGES)
+	if (cpu->page_size < DAT_SMALLEST_PAGE || cpu->page_size > LTT_MAX_KERNEL_PAGES)
 		return ltt_fail(error, LTT_ERROR_INVALID,
 				"offset %" PRIu64 ": pages cannot have %" PRIu32 " bytes", cpu->data.offset,
 				cpu->page_size);
@@ -169,6 +167,7 @@ static bool tracedat_open(LttTrace *trace, const LttInput *input, GError **error
 	const char *arch = ltt_trace_property(trace, "arch") ? NULL : ltt_dat_infer_arch(dat);
 	if (arch)
 		ltt_trace_set_property(trace, "arch", "%s", arch);
+	ltt_dat_salvage(dat);
 	separate_cpus(dat);
 	describe_clock(dat);
 	for (guint i = 0; i < dat->cpus->len; i++)

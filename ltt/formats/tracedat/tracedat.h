@@ -22,6 +22,8 @@ typedef enum {
 	DAT_OPTION_BUFFER_TEXT = 22,
 } DatOption;
 
+enum { DAT_SMALLEST_PAGE = 64 };
+
 /** A piece of the file. */
 typedef struct {
 	uint64_t offset, size;
@@ -42,6 +44,17 @@ typedef struct {
 	uint32_t pid_offset;
 } DatType;
 
+typedef struct {
+	uint64_t cpu, events;
+} DatCount;
+
+/** What can stand in for the table of the top buffer's CPUs. */
+typedef struct {
+	GArray *counts; // of DatCount, for the CPUs that recorded something; or NULL
+	bool has_all_counts;
+	DatExtent section; // their data, if the table is lost; else at offset 0
+} DatSalvage;
+
 /** The trace owns it. Nothing in it changes after open. */
 typedef struct {
 	LttTrace *trace;
@@ -51,6 +64,7 @@ typedef struct {
 	GArray *cpus;			     // of DatCpu; only those with data
 	const char *clock;		     // of the top buffer, or NULL
 	DatTime time;
+	DatSalvage salvage;
 
 	bool has_codec;
 	LttCodec codec;
@@ -72,17 +86,11 @@ void ltt_dat_read_option(Dat *dat, unsigned id, LttCursor data);
 /** Notes where a CPU has its pages, if it has any. Fails on numbers that no recording has. */
 bool ltt_dat_add_cpu(Dat *dat, const DatCpu *cpu, GError **error);
 
-/** The CPUs that recorded something in the top buffer. */
-typedef struct {
-	bool has_data[LTT_MAX_CPUS];
-	bool is_complete;
-} DatBusyCpus;
-
 /** Takes in an option CPUSTAT. */
-void ltt_dat_note_statistics(DatBusyCpus *busy, LttCursor data);
+void ltt_dat_note_statistics(Dat *dat, LttCursor data);
 
-/** Adds the CPUs in the top buffer's @section, without their table. Returns: whether it found any. */
-bool ltt_dat_salvage(Dat *dat, const DatBusyCpus *busy, DatExtent section);
+/** Adds the CPUs in the section of dat->salvage, if there is one. Needs the kernel's headers. */
+void ltt_dat_salvage(Dat *dat);
 
 /** Returns: (transfer none) (nullable): the clock in use, from the text of the kernel's trace_clock. */
 const char *ltt_dat_parse_clock(Dat *dat, LttCursor text);

@@ -11,7 +11,6 @@ typedef struct {
 	uint64_t end;	    // of the last one read
 	uint64_t whole_end; // of the last one that was read to its end
 	bool has_buffer, has_text;
-	DatBusyCpus busy;
 } Chain;
 
 /* A section has the id of the option that points to it. */
@@ -82,7 +81,7 @@ static void read_option(Chain *chain, unsigned id, LttCursor data)
 		if (!read_buffer(dat, data, &error))
 			ltt_dat_survive(dat, &error, "the rest of this table of CPUs is left out");
 	} else if (id == DAT_OPTION_CPUSTAT) {
-		ltt_dat_note_statistics(&chain->busy, data);
+		ltt_dat_note_statistics(dat, data);
 	} else if (id == DAT_OPTION_BUFFER_TEXT) {
 		chain->has_text = true;
 	} else if (id < DAT_OPTION_FIRST_PART || id >= DAT_OPTION_FIRST_PART + LTT_KERNEL_N_PARTS) {
@@ -173,12 +172,11 @@ static void check_end(const Chain *chain)
 		ltt_dat_survive(chain->dat, &error, "no event is lost");
 }
 
-static bool salvage(Chain *chain)
+static bool plan_salvage(const Chain *chain)
 {
 	Dat *dat = chain->dat;
-	DatExtent section;
-	if (chain->has_buffer || !find_section(dat, chain->whole_end, DAT_OPTION_BUFFER, &section, NULL) ||
-	    !ltt_dat_salvage(dat, &chain->busy, section))
+	if (chain->has_buffer || !dat->salvage.counts ||
+	    !find_section(dat, chain->whole_end, DAT_OPTION_BUFFER, &dat->salvage.section, NULL))
 		return false;
 	ltt_trace_notice(dat->trace, LTT_NOTICE_DAMAGE, dat->file->path,
 			 "offset %" PRIu64 ": the file is cut short, and its table of CPUs is lost; "
@@ -194,7 +192,7 @@ bool ltt_dat_read_v7(Dat *dat, uint64_t offset, GError **error)
 		return false;
 	g_autoptr(GError) broken = NULL;
 	bool is_linked = read_chain(&chain, &broken);
-	if (salvage(&chain))
+	if (plan_salvage(&chain))
 		return true;
 	if (is_linked)
 		check_end(&chain);

@@ -310,6 +310,52 @@ START_TEST(test_cut_v7_gives_the_buffers_still_described)
 }
 END_TEST
 
+/* The recorder's count can be too high. Then the step back in time parts the CPUs. */
+static const char *const counts_of_cpu_0[] = {
+	"CPU: 0\nentries: 1500\nread events: 0\n",
+	"CPU: 0\nentries: 1\nread events: 1500\n",
+	"CPU: 0\nentries: 1500\nread events: 1500\n",
+};
+
+START_TEST(test_cut_v7_gives_every_whole_page)
+{
+	g_autoptr(DatWriter) writer = new_ticks(&(DatShape){ .version = 7 });
+	dat_option(writer, 2, "s", counts_of_cpu_0[_i]);
+	dat_option(writer, 2, "s", "CPU: 1\nentries: 0\nread events: 1500\n");
+	GByteArray *file = dat_finish(writer);
+	g_autoptr(DatReading) reading =
+		dat_read(g_byte_array_set_size(file, (guint)dat_offset(writer, "", 1, 2) + 100 * (guint)_i));
+	assert_damage(reading, file->len, "table of CPUs is lost");
+	assert_ticks_without(reading, 2, N_TICKS);
+}
+END_TEST
+
+/* Time does not step back between these CPUs, so a page that no count accounts for may be of either. */
+static const struct {
+	const char *count, *events;
+} cpus_in_turn[] = {
+	{ "CPU: 0\nentries: 1\n", "1 cpu_0 7 tick n=0\n2 cpu_2 7 tick n=1\n3 cpu_2 7 tick n=2\n" },
+	{ "CPU: 0\nentries: 2\n", "1 cpu_0 7 tick n=0\n" },
+};
+
+START_TEST(test_cut_v7_parts_cpus_by_their_counts)
+{
+	g_autoptr(DatWriter) writer = new_writer(&(DatShape){ .version = 7 });
+	static const int cpus[] = { 0, 2, 2, 3 };
+	for (int n = 0; n < 4; n++) {
+		dat_select(writer, "", cpus[n]);
+		dat_event(writer, 1 + (uint64_t)n, TICK, 7, "4", n);
+	}
+	dat_option(writer, 2, "s", cpus_in_turn[_i].count);
+	dat_option(writer, 2, "s", "CPU: 1\nentries: 0\n");
+	dat_option(writer, 2, "s", "CPU: 2\nentries: 2\n");
+	GByteArray *file = dat_finish(writer);
+	g_autoptr(DatReading) reading =
+		dat_read(g_byte_array_set_size(file, (guint)dat_offset(writer, "", 3, 0)));
+	assert_same_text(reading->events->str, cpus_in_turn[_i].events);
+}
+END_TEST
+
 #ifdef HAVE_ZSTD
 START_TEST(test_cut_v7_gives_every_whole_chunk)
 {
@@ -429,6 +475,8 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_property, properties);
 	tcase_add_loop_test(tests, test_cut_v6_gives_every_whole_page, 0, 2);
 	tcase_add_test(tests, test_cut_v7_gives_the_buffers_still_described);
+	ADD_ROWS(tests, test_cut_v7_gives_every_whole_page, counts_of_cpu_0);
+	ADD_ROWS(tests, test_cut_v7_parts_cpus_by_their_counts, cpus_in_turn);
 #ifdef HAVE_ZSTD
 	tcase_add_loop_test(tests, test_cut_v7_gives_every_whole_chunk, 0, 2);
 #endif
