@@ -39,10 +39,12 @@
 /* Perfetto. */
 #define LTT_MAX_INFLATION 1024		 // times its size, that all the compressed packets of a file may give
 #define LTT_MAX_PERFETTO_OPEN (1 << 30)	 // bytes of decoded bundles that overlap in time
+#define LTT_MAX_PERFETTO_RUNS 16384	 // of sorted events in them
 #define LTT_MAX_PERFETTO_FIELDS 256	 // of an event that the trace describes
 #define LTT_MAX_PERFETTO_SEQUENCES 65536 // whose state is kept
 #define LTT_MAX_PERFETTO_TRACKS (1 << 22)
 #define LTT_MAX_PERFETTO_READINGS (1 << 20) // of clocks, in all snapshots
+
 /* Tables. */
 #define LTTV_MAX_TABLES 1024	       // in one file of saved results
 #define LTTV_MAX_COLUMNS 4096	       // of one table

@@ -26,6 +26,7 @@ typedef struct {
 struct PerfettoClocks {
 	GHashTable *by_id;
 	GArray *entries;
+	uint64_t n_readings;
 	uint32_t target;
 };
 
@@ -68,11 +69,12 @@ static Clock *find_clock(const PerfettoClocks *clocks, uint32_t id)
 	return g_hash_table_lookup(clocks->by_id, GUINT_TO_POINTER(id));
 }
 
-void perfetto_clocks_add(PerfettoClocks *clocks, const PerfettoReading *readings, size_t n_readings)
+bool perfetto_clocks_add(PerfettoClocks *clocks, const PerfettoReading *readings, size_t n_readings)
 {
 	guint start = clocks->entries->len;
-	if (start > LTT_MAX_PERFETTO_READINGS)
-		return;
+	clocks->n_readings += n_readings;
+	if (clocks->n_readings > LTT_MAX_PERFETTO_READINGS)
+		return false;
 	for (const PerfettoReading *reading = readings; reading != readings + n_readings; reading++) {
 		if (perfetto_clock_is_scoped(reading->clock))
 			continue;
@@ -89,6 +91,7 @@ void perfetto_clocks_add(PerfettoClocks *clocks, const PerfettoReading *readings
 		g_array_set_size(clocks->entries, start);
 	else
 		g_array_append_vals(clocks->entries, &(Entry){ 0 }, 1);
+	return true;
 }
 
 /* Links the clocks of @snapshot to those in it that lie at @distance. Returns the next snapshot. */

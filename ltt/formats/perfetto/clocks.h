@@ -34,8 +34,8 @@ typedef struct PerfettoClocks PerfettoClocks;
 PerfettoClocks *perfetto_clocks_new(void);
 void perfetto_clocks_free(PerfettoClocks *clocks);
 
-/** Notes that @readings were taken at one instant. Scoped clocks are left out. */
-void perfetto_clocks_add(PerfettoClocks *clocks, const PerfettoReading *readings, size_t n_readings);
+/** Notes that @readings were taken at one instant. Scoped clocks are left out. Fails past the limit. */
+bool perfetto_clocks_add(PerfettoClocks *clocks, const PerfettoReading *readings, size_t n_readings);
 
 /** After the last snapshot: finds the shortest way from each clock to @target. */
 void perfetto_clocks_aim(PerfettoClocks *clocks, uint32_t target);

@@ -6,6 +6,8 @@
 
 enum { SHORTEST_STRETCH = 16 << 10, STRETCHES_IN_A_FILE = 1 << 17, MOST_READINGS = 64 };
 
+typedef enum { READINGS, TRACKS, SEQUENCES, N_LIMITS } Limit;
+
 typedef struct {
 	PerfettoIndex *index;
 	size_t stretch_size;
@@ -16,7 +18,27 @@ typedef struct {
 	uint64_t last_pair;
 	uint32_t primary_clock, n_cpus;
 	bool has_bundles, has_other_machines;
+	bool is_past[N_LIMITS];
 } Pass;
+
+static void pass_limit(Pass *pass, Limit limit, const PerfettoPlace *place)
+{
+	static const struct {
+		int value;
+		const char *things, *loss;
+	} limits[] = {
+		[READINGS] = { LTT_MAX_PERFETTO_READINGS, "readings of clocks", "further ones are not used" },
+		[TRACKS] = { LTT_MAX_PERFETTO_TRACKS, "tracks", "further ones have no name or thread" },
+		[SEQUENCES] = { LTT_MAX_PERFETTO_SEQUENCES, "sequences",
+				"the earlier ones lose their state" },
+	};
+	if (!pass->is_past[limit])
+		ltt_trace_notice(pass->index->trace, LTT_NOTICE_DAMAGE, pass->index->file->path,
+				 "offset %" PRIu64 ": more %s than the limit of %d; %s",
+				 perfetto_shown_offset(place, 0), limits[limit].things, limits[limit].value,
+				 limits[limit].loss);
+	pass->is_past[limit] = true;
+}
 
 /* A stretch holds nothing but valid packets, so that damage is met and reported once. */
 static PerfettoStretch *extend_stretches(const Pass *pass, GArray *stretches, const PerfettoPlace *place)
@@ -49,7 +71,8 @@ static bool note_bundle(Pass *pass, LttProto bundle, const PerfettoPlace *place)
 	if (outline.clock != FTRACE_BOOT && outline.boot_time != 0 && outline.boot_time != pass->last_pair) {
 		PerfettoReading pair[] = { { clock_of_ftrace(outline.clock), false, outline.ftrace_time, 1 },
 					   { PERFETTO_BOOTTIME, false, outline.boot_time, 1 } };
-		perfetto_clocks_add(pass->index->clocks, pair, G_N_ELEMENTS(pair));
+		if (!perfetto_clocks_add(pass->index->clocks, pair, G_N_ELEMENTS(pair)))
+			pass_limit(pass, READINGS, place);
 		pass->last_pair = outline.boot_time;
 	}
 	if (!pass->has_bundles && outline.earliest <= outline.latest) {
@@ -62,7 +85,7 @@ static bool note_bundle(Pass *pass, LttProto bundle, const PerfettoPlace *place)
 	return true;
 }
 
-static void note_snapshot(Pass *pass, LttProto snapshot)
+static void note_snapshot(Pass *pass, LttProto snapshot, const PerfettoPlace *place)
 {
 	uint32_t primary = (uint32_t)wire_number(snapshot, SNAPSHOT_PRIMARY);
 	if (pass->primary_clock == 0 && !perfetto_clock_is_scoped(primary))
@@ -71,7 +94,8 @@ static void note_snapshot(Pass *pass, LttProto snapshot)
 	size_t n = 0;
 	while (n < MOST_READINGS && perfetto_next_reading(&snapshot, &readings[n]))
 		n += readings[n].clock != PERFETTO_FTRACE_CLOCK;
-	perfetto_clocks_add(pass->index->clocks, readings, n);
+	if (!perfetto_clocks_add(pass->index->clocks, readings, n))
+		pass_limit(pass, READINGS, place);
 }
 
 static void note_stats(GArray *losses, LttProto stats)
@@ -120,26 +144,28 @@ static void note_other(Pass *pass, const PerfettoPacket *packet, const PerfettoP
 {
 	PerfettoIndex *index = pass->index;
 	if (packet->kind == PACKET_SNAPSHOT)
-		note_snapshot(pass, packet->payload);
+		note_snapshot(pass, packet->payload, place);
 	else if (packet->kind == PACKET_FTRACE_STATS)
 		note_stats(index->losses, packet->payload);
 	else if (packet->kind == PACKET_SYSTEM_INFO)
 		note_system(pass, packet->payload);
 	else
 		index->has_side_band |= packet->kind != 0;
-	if (packet->kind == PACKET_TRACK)
-		perfetto_tracks_add(index->tracks, packet->payload);
+	if (packet->kind == PACKET_TRACK && !perfetto_tracks_add(index->tracks, packet->payload))
+		pass_limit(pass, TRACKS, place);
 	extend_stretches(pass, index->others, place);
 }
 
 /* The service marks the first packet of a sequence as following a drop, too. */
-static void note_sequence(Pass *pass, const PerfettoPacket *packet)
+static void note_sequence(Pass *pass, const PerfettoPacket *packet, const PerfettoPlace *place)
 {
 	void *sequence = GUINT_TO_POINTER(packet->sequence);
 	if (g_hash_table_contains(pass->sequences, sequence))
 		pass->index->has_dropped_packets |= packet->follows_drop;
 	else if (g_hash_table_size(pass->sequences) < LTT_MAX_PERFETTO_SEQUENCES)
 		g_hash_table_add(pass->sequences, sequence);
+	else
+		pass_limit(pass, SEQUENCES, place);
 }
 
 static bool note_packet(void *data, const PerfettoPacket *packet, const PerfettoPlace *place)
@@ -160,7 +186,7 @@ static bool note_packet(void *data, const PerfettoPacket *packet, const Perfetto
 		note_other(pass, packet, place);
 	else if (!note_bundle(pass, packet->payload, place))
 		return false;
-	note_sequence(pass, packet);
+	note_sequence(pass, packet, place);
 	pass->previous = *place;
 	return true;
 }

@@ -5,8 +5,8 @@
 #include "bundle.h"
 #include "records.h"
 
-enum { RUN_BITS = 16, MOST_OPEN_RUNS = 1 << 14, RUNS_WORTH_A_SORT = 64 };
-G_STATIC_ASSERT(MOST_OPEN_RUNS + RUNS_WORTH_A_SORT + LTT_MAX_CPUS < 1 << RUN_BITS);
+enum { RUN_BITS = 16, RUNS_WORTH_A_SORT = 64 };
+G_STATIC_ASSERT(LTT_MAX_PERFETTO_RUNS + RUNS_WORTH_A_SORT + LTT_MAX_CPUS < 1 << RUN_BITS);
 enum { USUAL_PAYLOAD = 64, LARGEST_SPARE = 1 << 20 };
 
 /** The time since the stream's base, then the number of a run: one comparison orders events
@@ -45,6 +45,7 @@ typedef struct {
 
 	Open *spare;
 	size_t open_size;
+	bool is_past_limit;
 } Stream;
 
 static inline Key key_of(int64_t time, int64_t base, size_t run)
@@ -75,11 +76,14 @@ static void build_tournament(Stream *stream)
 		}
 	}
 	g_array_set_size(stream->runs, n);
-	Key *tree = (Key *)g_array_set_size(stream->tree, 2 * MAX(n, 1))->data;
-	tree[1] = NO_EVENT;
-	for (size_t node = 2 * (size_t)n; node-- > 1;)
-		tree[node] = node >= n ? key_of(runs[node - n].next->time, stream->base, node - n)
-				       : MIN(tree[2 * node], tree[2 * node + 1]);
+	guint n_leaves = 1;
+	while (n_leaves < n) // all at one depth, or the end of replay() could not be predicted
+		n_leaves *= 2;
+	Key *tree = (Key *)g_array_set_size(stream->tree, 2 * n_leaves)->data;
+	for (size_t i = 0; i < n_leaves; i++)
+		tree[n_leaves + i] = i < n ? key_of(runs[i].next->time, stream->base, i) : NO_EVENT;
+	for (size_t node = n_leaves - 1; node > 0; node--)
+		tree[node] = MIN(tree[2 * node], tree[2 * node + 1]);
 }
 
 static void add_run(Stream *stream, Run run)
@@ -198,13 +202,21 @@ static void open_stretch(Stream *stream, const PerfettoStretch *stretch, LttBatc
 }
 
 /* Past the limits the next stretch must wait: its events then come late, but they come. */
-static const PerfettoStretch *next_stretch(const Stream *stream)
+static const PerfettoStretch *next_stretch(Stream *stream, LttBatch *batch)
 {
 	const GArray *stretches = stream->index->stretches;
-	if (stream->n_opened == stretches->len || stream->runs->len >= MOST_OPEN_RUNS ||
-	    stream->open_size > LTT_MAX_PERFETTO_OPEN)
+	if (stream->n_opened == stretches->len)
 		return NULL;
-	return &g_array_index(stretches, PerfettoStretch, stream->n_opened);
+	const PerfettoStretch *next = &g_array_index(stretches, PerfettoStretch, stream->n_opened);
+	if (stream->runs->len < LTT_MAX_PERFETTO_RUNS && stream->open_size <= LTT_MAX_PERFETTO_OPEN)
+		return next;
+	if (!stream->is_past_limit)
+		ltt_batch_damage(batch, perfetto_shown_offset(&next->place, 0),
+				 "more events overlap in time than the limit of %d runs or %d MiB; some come "
+				 "out of order",
+				 LTT_MAX_PERFETTO_RUNS, LTT_MAX_PERFETTO_OPEN >> 20);
+	stream->is_past_limit = true;
+	return NULL;
 }
 
 static inline bool is_full(const LttBatch *batch)
@@ -232,7 +244,7 @@ static void take_events(Stream *stream, LttBatch *batch, Key limit)
 	Run *runs = (Run *)stream->runs->data;
 	make_room(batch, run_of(runs, winner)->next);
 	// All in local variables, as a store of bytes makes the compiler load everything else again.
-	const size_t n_runs = stream->runs->len;
+	const size_t n_leaves = stream->tree->len / 2;
 	const int64_t base = stream->base;
 	LttEvent *copy = batch->events + batch->n_events, *last = batch->events + batch->budget / 16;
 	uint8_t *payload = batch->bytes + batch->size, *end = batch->bytes + batch->capacity - USUAL_PAYLOAD;
@@ -261,7 +273,7 @@ static void take_events(Stream *stream, LttBatch *batch, Key limit)
 			key = key_of(run->next->time, base, number);
 		else
 			end_run(stream, run);
-		winner = replay(tree, n_runs + number, key);
+		winner = replay(tree, n_leaves + number, key);
 	} while (winner < limit && copy < last);
 	batch->n_events = (uint32_t)(copy - batch->events);
 	batch->size = (size_t)(payload - batch->bytes);
@@ -283,7 +295,7 @@ static bool stream_next(void *state, LttBatch *batch)
 {
 	Stream *stream = state;
 	while (!is_full(batch) && batch->notices->len == 0) {
-		const PerfettoStretch *stretch = next_stretch(stream);
+		const PerfettoStretch *stretch = next_stretch(stream, batch);
 		Key winner = g_array_index(stream->tree, Key, 1);
 		Key limit = stretch ? key_of(MAX(stretch->earliest, stream->base), stream->base, 0)
 				    : FAR << RUN_BITS;
@@ -313,6 +325,7 @@ static void stream_seek(void *state, int64_t time)
 		end_run(stream, &g_array_index(stream->runs, Run, i));
 	build_tournament(stream);
 	stream->from = time;
+	stream->is_past_limit = false;
 	stream->n_opened = 0;
 	stream->bytes_opened = 0;
 }

@@ -52,13 +52,13 @@ static void describe_counter(PerfettoTrack *track, LttProto counter)
 	track->is_incremental = wire_number(counter, COUNTER_IS_INCREMENTAL) != 0;
 }
 
-void perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor)
+bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor)
 {
 	uint64_t uuid = wire_number(descriptor, TRACK_UUID);
 	PerfettoTrack *track = g_hash_table_lookup(tracks->by_uuid, &uuid);
 	if (!track) {
 		if (g_hash_table_size(tracks->by_uuid) == LTT_MAX_PERFETTO_TRACKS)
-			return;
+			return false;
 		track = g_new(PerfettoTrack, 1);
 		*track = (PerfettoTrack){
 			.uuid = uuid, .tid = LTT_UNKNOWN, .pid = LTT_UNKNOWN, .multiplier = 1
@@ -89,6 +89,7 @@ void perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor)
 			break;
 		}
 	}
+	return true;
 }
 
 const PerfettoTrack *perfetto_tracks_find(const PerfettoTracks *tracks, uint64_t uuid)

@@ -18,8 +18,8 @@ typedef struct PerfettoTracks PerfettoTracks;
 PerfettoTracks *perfetto_tracks_new(void);
 void perfetto_tracks_free(PerfettoTracks *tracks);
 
-/** A later descriptor of a track adds to the earlier ones. */
-void perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor);
+/** A later descriptor of a track adds to the earlier ones. Fails on a new track past the limit. */
+bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor);
 
 /** Returns: (transfer none) (nullable) */
 const PerfettoTrack *perfetto_tracks_find(const PerfettoTracks *tracks, uint64_t uuid);

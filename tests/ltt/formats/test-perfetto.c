@@ -265,6 +265,70 @@ START_TEST(test_nesting_limit)
 }
 END_TEST
 
+static void put_track(GString *packet, unsigned n)
+{
+	size_t track = proto_open(packet, 60);
+	proto_number(packet, 1, n);
+	proto_close(packet, track);
+}
+
+static void put_sequence(GString *packet, unsigned n)
+{
+	proto_number(packet, 10, n);
+}
+
+static void put_reading(GString *packet, unsigned n)
+{
+	size_t snapshot = proto_open(packet, 6), reading = proto_open(packet, 1);
+	proto_number(packet, 1, 6);
+	proto_number(packet, 2, n);
+	proto_close(packet, reading);
+	proto_close(packet, snapshot);
+}
+
+static const struct {
+	void (*put)(GString *packet, unsigned n);
+	unsigned limit;
+	const char *things;
+} floods[] = {
+	{ put_track, LTT_MAX_PERFETTO_TRACKS, "tracks" },
+	{ put_sequence, LTT_MAX_PERFETTO_SEQUENCES, "sequences" },
+	{ put_reading, LTT_MAX_PERFETTO_READINGS, "readings of clocks" },
+};
+
+START_TEST(test_limit_is_named_once)
+{
+	g_autoptr(GString) trace = proto_compile(GOOD(1) GOOD(2));
+	size_t first_too_many = 0;
+	for (unsigned n = 0; n < floods[_i].limit + 2; n++) {
+		first_too_many = n == floods[_i].limit ? trace->len : first_too_many;
+		size_t packet = proto_open(trace, 1);
+		floods[_i].put(trace, n);
+		proto_close(trace, packet);
+	}
+	g_autoptr(TempDir) folder = temp_dir_new();
+	write_file(folder, "trace", trace->str, (gssize)trace->len);
+	g_autofree char *read = read_trace(folder, "trace");
+	g_autofree char *wanted =
+		g_strdup_printf(READ(1) READ(2) "damage: offset %zu: more %s than the limit of %u;",
+				first_too_many, floods[_i].things, floods[_i].limit);
+	ck_assert_msg(g_str_has_prefix(read, wanted) && count_of(read, "\n") == 3, "%.500s", read);
+}
+END_TEST
+
+/* Each bundle is a run from the first time to the last. */
+START_TEST(test_overlap_past_the_limit_loses_no_event)
+{
+	enum { N_BUNDLES = 2 * LTT_MAX_PERFETTO_RUNS };
+	g_autoptr(GString) trace = g_string_new(NULL);
+	for (int n = 0; n < N_BUNDLES; n++)
+		g_string_append_printf(trace, "1(1(1:%d" IDLE(1) IDLE(2) "))", n % 1000);
+	g_autofree char *read = read_notation(trace->str);
+	ck_assert_uint_eq(count_of(read, "cpu_idle"), 2 * (size_t)N_BUNDLES);
+	ck_assert_uint_eq(count_of(read, "overlap in time than the limit of 16384 runs"), 1);
+}
+END_TEST
+
 #ifdef HAVE_ZLIB
 START_TEST(test_gzip)
 {
@@ -383,6 +447,8 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_stranger, strangers);
 	ADD_ROWS(tests, test_merge_seek_and_fetch, scatterings);
 	tcase_add_test(tests, test_nesting_limit);
+	ADD_ROWS(tests, test_limit_is_named_once, floods);
+	tcase_add_test(tests, test_overlap_past_the_limit_loses_no_event);
 	tcase_add_test(tests, test_properties);
 	tcase_add_test(tests, test_sample_is_what_its_notation_says);
 #ifdef HAVE_ZLIB
