@@ -137,12 +137,15 @@ static void correct_own_fields(LttKernelFormat *format)
 	}
 }
 
-/* libtraceevent 1.7 follows a null pointer on some lines that no kernel writes, and on some attributes. So it
- * is shown only lines of this shape, and without their attribute. */
+#define WORD "[A-Z_a-z][0-9A-Z_a-z]*+"
+#define LOCATED_FIELD "__(data|rel)_loc( " WORD ")++[ *]*+\\[\\] " WORD
+#define PLAIN_FIELD WORD "([ *]++" WORD "(\\." WORD ")*+)++(\\[[ !%&(-:<-?A-Z^_a-z|~]*+\\])*+"
+
+/* libtraceevent 1.7 follows a null pointer, or leaks, on some lines that no kernel writes, and on some
+ * attributes. So it is shown only lines of this shape, and without their attribute. */
 static bool append_field_line(LttKernelEvents *kernel, GString *text, const char *line)
 {
-	static const char shape[] = "^\tfield:[A-Z_a-z]"
-				    "([ *.0-9A-Z_a-z]|\\[[ !%&(-:<-?A-Z^_a-z|~]*+\\])++;"
+	static const char shape[] = "^\tfield:(" LOCATED_FIELD "|" PLAIN_FIELD ");"
 				    "\toffset:[0-9]++;\tsize:[0-9]++;(\tsigned:[0-9];)?$";
 	if (!kernel->field_shape)
 		kernel->field_shape = ltt_trace_own(kernel->trace, g_regex_new(shape, G_REGEX_RAW, 0, NULL),
