@@ -79,3 +79,12 @@ bool ltt_rejects_refuse(const LttRejects *rejects, const char *path, const char 
 		return ltt_fail(error, rejects->vital->code, "%s", rejects->vital->message);
 	return ltt_fail(error, LTT_ERROR_INVALID, "%s: %s, so no event can be decoded", path, cause);
 }
+
+bool ltt_folder_is_within_limit(LttTrace *trace, const char *folder, unsigned depth)
+{
+	if (depth > LTT_MAX_FOLDER_DEPTH && trace)
+		ltt_trace_notice(trace, LTT_NOTICE_WARNING, ltt_trace_intern(trace, folder),
+				 "lies deeper than the limit of %d folders, and is not searched",
+				 LTT_MAX_FOLDER_DEPTH);
+	return depth <= LTT_MAX_FOLDER_DEPTH;
+}

@@ -28,4 +28,8 @@ void ltt_rejects_report(const LttRejects *rejects, LttTrace *trace);
  */
 bool ltt_rejects_refuse(const LttRejects *rejects, const char *path, const char *cause, GError **error);
 
+/** Whether to look into @folder, which lies so deep below a trace's. If not, @trace, unless it is NULL, is
+ * told. */
+bool ltt_folder_is_within_limit(LttTrace *trace, const char *folder, unsigned depth);
+
 #endif

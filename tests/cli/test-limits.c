@@ -1,7 +1,8 @@
-/* The manual's table of limits says what ltt/limits.h does. */
+/* The manual's table of limits says what ltt/limits.h and the program do. Each format's tests have more. */
 #include "config.h"
 
 #include <tests/support/cli.h>
+#include <tests/support/perf-writer.h>
 #include <tests/support/suite.h>
 
 static guint64 number_in(const GMatchInfo *match, const char *group)
@@ -47,7 +48,49 @@ START_TEST(test_manual_has_every_limit)
 }
 END_TEST
 
+#define COPY(sample) "cp -R \"$S\"/" sample " t && chmod -R u+w t && "
+#define DEEP "mkdir -p t/1/2/3/4/5/6/7/8/9/10/11/12/13/14/15/16/17 && "
+#define SAVED(lines) "{ head -n 3 \"$S\"/tests/cli/saved-1.txt; " lines "; } >s && lttv --combine s"
+#define COLUMN "column \"c&\" \"sum\" \"count\" \"always\" null null ~0 null null"
+#define TABLE "table \"t&\" null null null 0 0 0"
+
+static const struct {
+	const char *command;
+	int status;
+	const char *message;
+} passings[] = {
+	{ COPY("doc/sample") "mv t/cpu_1 t/cpu_8192 && lttv t", 3, "cpu_8192: .*limit of 8192 CPUs" },
+	{ COPY("tests/samples/ctf") "printf '\\0\\40' | dd of=t/channel_0 bs=1 seek=80 conv=notrunc "
+				    "status=none && lttv t",
+	  3, "channel_0: offset 0: .*limit of 8192 CPUs" },
+	{ "lttv perf.data", 3, "perf.data: offset \\d+: .*limit of 8192 CPUs" },
+	{ COPY("doc/sample") DEEP "lttv t", 0, "/17: .*limit of 16 folders" },
+	{ COPY("tests/samples/ctf") DEEP "lttv t", 0, "/17: .*limit of 16 folders" },
+	{ COPY("tests/samples/ctf") "truncate -s 65M t/metadata && lttv t", 1,
+	  "metadata: .*limit of 67108864" },
+	{ "truncate -s 1025K f && lttv -m stats --filename f perf.data", 2, "1048576" },
+	{ SAVED("seq 1025 | sed 's/.*/" TABLE "\\n" COLUMN "/'"), 1, "limit of 1024 tables" },
+	{ SAVED("echo '" TABLE "'; seq 4097 | sed 's/.*/" COLUMN "/'"), 1, "limit of 4096 columns" },
+	{ SAVED("seq 65536 | sed 's/.*/window & &/'"), 1, "limit of 65536 windows" },
+	{ SAVED("head -c 65M /dev/zero | tr '\\0' x"), 1, "limit of 67108864 bytes" },
+};
+
+START_TEST(test_passing_a_limit_names_it)
+{
+	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(Recording) r = recording_new(NULL);
+	recording_event(r, &(RecordedEvent){ .name = "cpu-clock" });
+	recording_sample(r, &(RecordedSample){ .time = 1, .cpu = 8192 });
+	g_free(recording_save(r, folder));
+	g_setenv("S", in_source("."), true);
+	g_autoptr(Run) run = run_shell(folder, passings[_i].command);
+	assert_status(run, passings[_i].status);
+	assert_one_message(run, passings[_i].message);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, test_manual_has_every_limit);
+	ADD_ROWS(tests, test_passing_a_limit_names_it, passings);
 }

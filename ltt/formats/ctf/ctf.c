@@ -3,6 +3,7 @@
 
 #include "packet.h"
 #include "stream.h"
+#include <ltt/tracefiles.h>
 #include <sys/stat.h>
 
 /** One recording. LTTng spreads it over several folders by rotation or snapshots. */
@@ -32,8 +33,8 @@ typedef struct {
 /* Folders. */
 
 typedef struct {
+	LttTrace *trace; // NULL in a probe, for which one is enough
 	GPtrArray *found;
-	guint most;
 	GHashTable *seen; // links may lead to a folder twice
 } Search;
 
@@ -41,30 +42,31 @@ static void search_folder(Search *search, const char *folder, unsigned depth)
 {
 	struct stat status;
 	if (stat(folder, &status) < 0 || !S_ISDIR(status.st_mode) ||
+	    !ltt_folder_is_within_limit(search->trace, folder, depth) ||
 	    !g_hash_table_add(search->seen,
 			      g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
 		return;
 	g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
 	if (g_file_test(metadata, G_FILE_TEST_IS_REGULAR))
 		g_ptr_array_add(search->found, g_strdup(folder));
-	g_autoptr(GPtrArray) names = depth < LTT_MAX_FOLDER_DEPTH ? ltt_folder_list(folder, NULL) : NULL;
-	for (guint i = 0; names && i < names->len && search->found->len < search->most; i++) {
+	g_autoptr(GPtrArray) names = ltt_folder_list(folder, NULL);
+	for (guint i = 0; names && i < names->len && (search->trace || search->found->len == 0); i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
 		search_folder(search, path, depth + 1);
 	}
 }
 
-static GPtrArray *find_trace_folders(const char *root, guint most)
+static GPtrArray *find_trace_folders(LttTrace *trace, const char *root)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Search search = { g_ptr_array_new_with_free_func(g_free), most, seen };
+	Search search = { trace, g_ptr_array_new_with_free_func(g_free), seen };
 	search_folder(&search, root, 0);
 	return search.found;
 }
 
 static bool ctf_probe(const LttInput *input)
 {
-	g_autoptr(GPtrArray) folders = find_trace_folders(input->path, 1);
+	g_autoptr(GPtrArray) folders = find_trace_folders(NULL, input->path);
 	return folders->len > 0;
 }
 
@@ -314,7 +316,7 @@ static void describe(const Session *session)
 
 static bool ctf_open(LttTrace *trace, const LttInput *input, GError **error)
 {
-	g_autoptr(GPtrArray) folders = find_trace_folders(input->path, G_MAXUINT);
+	g_autoptr(GPtrArray) folders = find_trace_folders(trace, input->path);
 	g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(free_part);
 	g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
 	Session session = { trace, input->path, ltt_trace_alloc(trace, sizeof(CtfCompiler)), parts,

@@ -56,8 +56,11 @@ static bool parse(CtfPacket *packet, const CtfPacketSite *site, const uint8_t *b
 		return fail_walk(&walk, error);
 	packet->head_bits = walk.at;
 	// DPDK gives all ones to a thread that is bound to no CPU.
-	bool has_cpu = ctf_packet_has(packet, CTF_ROLE_CPU) && value[CTF_ROLE_CPU] < LTT_MAX_CPUS;
-	packet->cpu = has_cpu ? (int32_t)value[CTF_ROLE_CPU] : LTT_UNKNOWN;
+	bool has_cpu = ctf_packet_has(packet, CTF_ROLE_CPU);
+	packet->has_absurd_cpu = has_cpu && value[CTF_ROLE_CPU] >= LTT_MAX_CPUS &&
+				 (~value[CTF_ROLE_CPU] & packet->roles.mask[CTF_ROLE_CPU]) != 0;
+	packet->cpu =
+		has_cpu && value[CTF_ROLE_CPU] < LTT_MAX_CPUS ? (int32_t)value[CTF_ROLE_CPU] : LTT_UNKNOWN;
 	return set_sizes(packet, site->file->size - site->offset, error);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 	uint64_t size; // bytes; may lie beyond the end of the file
 	bool is_sized; // else it takes the rest of the file
 	int32_t cpu;
+	bool has_absurd_cpu;
 } CtfPacket;
 
 /** Where a packet is expected, and what its head is read with. */

@@ -179,6 +179,10 @@ static bool begin_packet(Stream *stream, LttBatch *batch)
 	CtfPacketSite site = site_of(stream);
 	g_autoptr(GError) error = NULL;
 	if (ctf_packet_read(&stream->packet, &site, batch->bytes + skipped, batch->size - skipped, &error)) {
+		if (stream->packet.has_absurd_cpu)
+			report(stream, batch, site.offset,
+			       "a packet's CPU passes the limit of " G_STRINGIFY(
+				       LTT_MAX_CPUS) " CPUs; its events have none");
 		stream->is_in_packet = true;
 		stream->at =
 			enter_packet(stream, batch) ? stream->packet.head_bits : stream->packet.content_bits;

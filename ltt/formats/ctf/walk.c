@@ -213,7 +213,8 @@ static bool walk_array(CtfWalk *walk, const CtfNode *node, uint64_t *length)
 			continue;
 		// Nothing but this limit bounds elements that take no room. They are all alike.
 		if (*length - i > LTT_MAX_CTF_EMPTY_ELEMENTS)
-			return fail(walk, "an array has more empty elements than the limit");
+			return fail(walk, "an array has more empty elements than the limit of " G_STRINGIFY(
+						  LTT_MAX_CTF_EMPTY_ELEMENTS));
 		if (!walk->values)
 			break;
 	}

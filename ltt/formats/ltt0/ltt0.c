@@ -95,7 +95,8 @@ static void find_files(Opening *opening, const char *folder, const char *prefix,
 		g_autofree char *name = g_build_filename(prefix, entries->pdata[i], NULL);
 		if (!g_file_test(path, G_FILE_TEST_IS_DIR))
 			consider_file(opening, path, name);
-		else if (depth < LTT_MAX_FOLDER_DEPTH && should_enter(path, name))
+		else if (should_enter(path, name) &&
+			 ltt_folder_is_within_limit(opening->trace, path, depth + 1))
 			find_files(opening, path, name, depth + 1);
 	}
 }

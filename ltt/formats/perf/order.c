@@ -208,8 +208,9 @@ static Order open_blocks(Stream *stream, LttBatch *batch)
 		if (stream->weight > LTT_MAX_PERF_OVERLAP) {
 			if (!stream->has_overflowed)
 				note_damage(stream->perf, batch, block->position,
-					    "more runs of records overlap than the limit allows; some are "
-					    "out of time order");
+					    "more runs of records overlap than the limit of 40 MiB allows; "
+					    "some are out of time order");
+			G_STATIC_ASSERT(LTT_MAX_PERF_OVERLAP == 40 << 20);
 			stream->has_overflowed = true;
 			return start;
 		}
@@ -229,6 +230,12 @@ static inline void add_event(const Perf *perf, const Run *run, LttBatch *batch)
 	if (G_UNLIKELY(!event)) {
 		note_damage(perf, batch, position, "a record is too short for its fields");
 		return;
+	}
+	if (G_UNLIKELY(event->cpu == LTT_MAX_CPUS)) {
+		note_damage(perf, batch, position,
+			    "a record's CPU passes the limit of " G_STRINGIFY(
+				    LTT_MAX_CPUS) " CPUs, and is left out");
+		event->cpu = LTT_UNKNOWN;
 	}
 	event->time = run->time;
 	event->position = position;

@@ -197,15 +197,17 @@ LttEvent *perf_add_sample(const Perf *perf, LttBatch *batch, const PerfRecord *r
 LttEvent *perf_add_side_band(const Perf *perf, LttBatch *batch, const PerfRecord *record,
 			     const PerfAttr *attr);
 
-/** Sets the thread and CPU of @event from the values at @ids and @cpu, each of which may be NULL. */
+/** Sets the thread and CPU of @event from the values at @ids and @cpu, each of which may be NULL. A CPU past
+ * the limit becomes LTT_MAX_CPUS, for the stream to report. */
 static inline void perf_place_event(LttEvent *event, const uint8_t *ids, const uint8_t *cpu, bool swap)
 {
 	if (ids) {
 		event->pid = (int32_t)ltt_load_u32(ids, swap);
 		event->tid = (int32_t)ltt_load_u32(ids + 4, swap);
 	}
-	if (cpu && ltt_load_u32(cpu, swap) < LTT_MAX_CPUS)
-		event->cpu = (int32_t)ltt_load_u32(cpu, swap);
+	uint32_t number = cpu ? ltt_load_u32(cpu, swap) : UINT32_MAX;
+	if (number != UINT32_MAX)
+		event->cpu = (int32_t)MIN(number, LTT_MAX_CPUS);
 }
 
 #endif

@@ -155,6 +155,6 @@ LttEvent *perf_add_side_band(const Perf *perf, LttBatch *batch, const PerfRecord
 				 attr->trailer.cpu ? end - attr->trailer.cpu : NULL, perf->swap);
 	uint64_t lost = count_lost(perf, record, time);
 	if (lost > 0)
-		ltt_batch_loss(batch, time, event->cpu, lost);
+		ltt_batch_loss(batch, time, event->cpu < LTT_MAX_CPUS ? event->cpu : LTT_UNKNOWN, lost);
 	return event;
 }
