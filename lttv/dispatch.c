@@ -38,6 +38,12 @@ static void make_calls(const Call *calls, size_t n)
 	}
 }
 
+/* An event without a time lies where it comes, so that one of two adjoining windows has it. */
+static inline bool is_early(const LttvSession *session, const LttEvent *event)
+{
+	return event->time < session->begin && !(event->time == LTT_NO_TIME && session->is_in_window);
+}
+
 static void make_chosen_calls(const LttvSession *session, const Call *calls, size_t n)
 {
 	for (const Call *call = calls; call != calls + n; call++) {
@@ -46,7 +52,7 @@ static void make_chosen_calls(const LttvSession *session, const Call *calls, siz
 		__builtin_prefetch(&call->later->data);
 		for (; hook->priority < LTTV_PRIORITY_FILTER; hook++)
 			hook->func(hook->data, event);
-		if (!hook->func || event->time < session->begin ||
+		if (!hook->func || is_early(session, event) ||
 		    !lttv_passes(session->contexts, event, NULL, event->cpu))
 			continue;
 		for (; hook->func; hook++)
@@ -96,7 +102,10 @@ void lttv_session_dispatch(LttvSession *session)
 			return;
 		lttv_session_bind(session);
 		size_t n_in_time = count_before(session->end, events, n);
-		dispatch(session, events, n_in_time);
+		size_t n_early = session->is_in_window ? 0 : count_before(session->begin, events, n_in_time);
+		dispatch(session, events, n_early);
+		session->is_in_window |= n_early < n_in_time;
+		dispatch(session, events + n_early, n_in_time - n_early);
 		if (n_in_time < n)
 			return;
 		look_around(session);

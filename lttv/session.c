@@ -115,18 +115,29 @@ static bool check(LttvSession *session, GError **error)
 	return false;
 }
 
-/* Reads up to the first event that has a time, and rewinds. */
+/* Of all traces, as far as they have been read; INT64_MAX if none has begun. */
+static int64_t first_time(const LttvSession *session)
+{
+	int64_t first = INT64_MAX;
+	const LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++)
+		if (ltt_trace_first_time(trace) != LTT_NO_TIME)
+			first = MIN(first, ltt_trace_first_time(trace));
+	return first;
+}
+
+/* Reads up to the first time, and rewinds. */
 static int64_t peek_start(LttvSession *session)
 {
-	int64_t start = LTT_NO_TIME;
 	const LttEvent *const *events;
 	session->is_peeking = true;
-	for (size_t n; start == LTT_NO_TIME && (n = ltt_reader_next(session->reader, &events)) > 0;)
-		for (size_t i = 0; i < n && start == LTT_NO_TIME; i++)
-			start = events[i]->time;
+	for (size_t n; (n = ltt_reader_next(session->reader, &events)) > 0;)
+		if (events[n - 1]->time >= first_time(session))
+			break;
+	int64_t start = first_time(session);
 	ltt_reader_seek(session->reader, LTT_NO_TIME);
 	session->is_peeking = false;
-	return start == LTT_NO_TIME ? 0 : start;
+	return start == INT64_MAX ? 0 : start;
 }
 
 static void describe_input(const LttvSession *session)
@@ -202,13 +213,10 @@ static bool finish_modules(LttvSession *session, GError **error)
 /* A time that was meant from the start, and lacks its +, is the usual cause. */
 static void warn_of_empty_window(const LttvSession *session)
 {
-	int64_t first = INT64_MAX, last = INT64_MIN;
+	int64_t first = first_time(session), last = INT64_MIN;
 	const LttTrace *trace;
-	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++) {
-		if (ltt_trace_first_time(trace) != LTT_NO_TIME)
-			first = MIN(first, ltt_trace_first_time(trace));
+	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++)
 		last = MAX(last, ltt_trace_last_time(trace));
-	}
 	if (first > last || (session->begin <= last && session->end > first) || session->is_one_of_many)
 		return;
 	char time[LTTV_NUMBER_ROOM];

@@ -40,6 +40,7 @@ struct LttvSession {
 	LttReader *reader;
 	LttvDamage *damage;
 	int64_t begin, end;
+	bool is_in_window; // an event that is not before its begin has come
 	bool reads_from_start;
 	bool is_peeking;     // what is read now will be read again
 	bool is_one_of_many; // so progress is not for it to show

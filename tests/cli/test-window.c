@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include <tests/modules/textFilter/selection.h>
+#include <tests/support/perf-writer.h>
 #include <tests/support/simulator.h>
 #include <tests/support/suite.h>
 
@@ -32,6 +33,37 @@ START_TEST(test_forms)
 	ck_assert_str_eq(found, windows[_i].times);
 	if (!*found)
 		assert_one_message(run, "the window lies after the events, which begin at 1.000000000");
+}
+END_TEST
+
+/* perf writes its side band long before it turns the events on, and gives a record that it makes up no time.
+ */
+static const struct {
+	const char *option, *time, *times;
+} perf_windows[] = {
+	{ "--end", "+150ns", "10 1000 null 1100" },
+	{ "--begin", "+150ns", "1200 null" },
+};
+
+START_TEST(test_perf)
+{
+	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(Recording) r = recording_new(NULL);
+	recording_event(r, &(RecordedEvent){ .name = "cpu-clock" });
+	recording_comm(r, 10, 7, 7, "early");
+	for (uint64_t time = 1000; time <= 1200; time += 100) {
+		recording_sample(r, &(RecordedSample){ .time = time, .pid = 7, .tid = 7 });
+		recording_round(r);
+		recording_round(r); // which keeps the next record in its place
+		if (time != 1100)
+			recording_comm(r, 0, 8, 8, "made up");
+	}
+	g_free(recording_save(r, folder));
+	g_autofree char *command = g_strdup_printf("lttv -m textDump --format json perf.data %s %s | sed "
+						   "'s/{\"time\"://; s/,.*//' | xargs echo -n",
+						   perf_windows[_i].option, perf_windows[_i].time);
+	g_autoptr(Run) run = run_shell(folder, command);
+	ck_assert_str_eq(run->out, perf_windows[_i].times);
 }
 END_TEST
 
@@ -107,6 +139,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	ADD_ROWS(tests, test_forms, windows);
+	ADD_ROWS(tests, test_perf, perf_windows);
 	ADD_ROWS(tests, test_adjoining_windows_make_the_whole, versions);
 	ADD_ROWS(tests, test_seeking_gives_the_same_events, versions);
 }
