@@ -32,7 +32,7 @@ abi-check: $(lib_LTLIBRARIES)
 abi-baseline: $(lib_LTLIBRARIES)
 	$(srcdir)/tests/abi/run write $(lttinclude_HEADERS) $(lttvinclude_HEADERS)
 
-EXTRA_DIST += tests/abi
+EXTRA_DIST += tests/abi tests/cases/check-slices
 
 # make bench-scale BENCH_FLAGS='--only files'; see tests/bench/scale --help.
 bench-scale: bench-tools
