@@ -18,6 +18,7 @@ ltt_libinside_la_SOURCES += \
 	ltt/formats/perfetto/sequence.h \
 	ltt/formats/perfetto/side-band.c \
 	ltt/formats/perfetto/side-band.h \
+	ltt/formats/perfetto/slots.h \
 	ltt/formats/perfetto/stream.c \
 	ltt/formats/perfetto/stream.h \
 	ltt/formats/perfetto/track-event.c \
@@ -25,12 +26,14 @@ ltt_libinside_la_SOURCES += \
 	ltt/formats/perfetto/tracks.h \
 	ltt/formats/perfetto/types.c \
 	ltt/formats/perfetto/types.h \
+	ltt/formats/perfetto/usual.c \
+	ltt/formats/perfetto/usual.h \
 	ltt/formats/perfetto/walk.c \
 	ltt/formats/perfetto/walk.h \
 	ltt/formats/perfetto/wire.h
 EXTRA_DIST += ltt/formats/perfetto/make-ftrace-events
 
-check_PROGRAMS += tests/ltt/test-protobuf tests/ltt/formats/test-perfetto
+check_PROGRAMS += tests/ltt/test-protobuf tests/ltt/formats/test-perfetto tests/ltt/formats/test-perfetto-usual
 EXTRA_DIST += tests/samples/perfetto.txt tests/samples/sample.pftrace
 
 EXTRA_PROGRAMS += tests/bench/make-pftrace

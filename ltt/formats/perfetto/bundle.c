@@ -2,119 +2,24 @@
 
 #include "bundle.h"
 
-enum {
-	LONGEST_SLOTS = 64,	    // those of a switch, with their marks
-	LONGEST_COMPACT_NAME = 256, // each event has a copy of its name
-};
+#include "slots.h"
+#include "usual.h"
+
+enum { LONGEST_COMPACT_NAME = 256 }; // each event has a copy of its name
 
 struct PerfettoBundleReader {
 	PerfettoTypes *types;
 	GHashTable *described; // types by number, of this bundle
 	GArray *names;	       // of LttProto, for compact events
 	GString *message;
+	PerfettoUsualFunc read_usual;
 
 	/* Of the bundle being read. */
 	LttProto bundle;
-	uint64_t position;
-	LttBatch *out;
-	int32_t cpu;
+	PerfettoSink sink;
 	bool has_read_descriptors;
 	const char *fault;
 };
-
-/* The fast paths. They take the form that Perfetto's own writer gives, and leave any other to the general
- * code. */
-
-/* Moves @at past a varint of up to 8 bytes. Its length cannot be predicted, so no branch depends on it. */
-LTT_PROTO_INLINE bool long_varint(const uint8_t **at, uint64_t *value)
-{
-	uint64_t bytes = ltt_load_u64(*at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x8080808080808080;
-	if (G_UNLIKELY(!last_bytes))
-		return false;
-	*value = ltt_proto_squeeze(bytes & (last_bytes ^ (last_bytes - 1)));
-	*at += (unsigned)__builtin_ctzll(last_bytes) / 8 + 1;
-	return true;
-}
-
-/* Likewise for up to 3 bytes, which hold all but the highest thread ids; those take the longer way. */
-LTT_PROTO_INLINE bool short_varint(const uint8_t **at, uint64_t *value)
-{
-	uint32_t bytes = ltt_load_u32(*at, LTT_HOST_IS_BIG_ENDIAN), last_bytes = ~bytes & 0x808080;
-	if (G_UNLIKELY(!last_bytes))
-		return long_varint(at, value);
-	bytes &= last_bytes ^ (last_bytes - 1);
-	*value = (bytes & 0x7f) | (bytes >> 1 & 0x3f80) | (bytes >> 2 & 0x1fc000);
-	*at += (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
-	return true;
-}
-
-/* Each of these fills the slot at @slot, and returns the next. */
-
-static inline uint8_t *put_number(uint8_t *slot, size_t size, uint64_t number)
-{
-	if (size == sizeof number)
-		memcpy(slot, &number, sizeof number);
-	else
-		memcpy(slot, &(uint32_t){ (uint32_t)number }, sizeof(uint32_t));
-	return slot + size;
-}
-
-/* Loads a whole slot's worth of @text. */
-static inline uint8_t *put_short_text(uint8_t *slot, const uint8_t *text, size_t length)
-{
-	static const uint64_t ones_then_zeros[] = { UINT64_MAX, UINT64_MAX, 0, 0 };
-	const uint8_t *mask = (const uint8_t *)ones_then_zeros + LTT_SHORT_TEXT - length;
-	put_number(slot, 8, ltt_load_u64(text, false) & ltt_load_u64(mask, false));
-	return put_number(slot + 8, 8, ltt_load_u64(text + 8, false) & ltt_load_u64(mask + 8, false));
-}
-
-static inline uint8_t *put_long_text(uint8_t *slot, size_t at, size_t length)
-{
-	PerfettoLongText text = { (uint32_t)at, (uint32_t)length, UINT64_MAX };
-	memcpy(slot, &text, sizeof text);
-	return slot + sizeof text;
-}
-
-/*
- * Fills the slots of a message whose fields, numbered from 1 and in order, are of @kinds: 's' a short text,
- * 'i' a number of 32 bits, 'b' one that is nearly always below 128, 'B' the same of 64 bits. Returns the size
- * of the payload, or 0.
- */
-LTT_PROTO_INLINE size_t fill_usual_slots(uint8_t *payload, LttProto message, const char *kinds,
-					 size_t n_fields)
-{
-	const uint8_t *at = message.at;
-	uint8_t *slot = payload + PERFETTO_MARKS;
-	memset(payload, MARK_PRESENT, PERFETTO_MARKS);
-#pragma GCC unroll 8
-	for (size_t i = 1; i <= n_fields; i++) {
-		char kind = kinds[i - 1];
-		if (kind == 's') {
-			size_t length = at[1];
-			if (G_UNLIKELY(*at != LTT_PROTO_BYTES(i) || length >= LTT_SHORT_TEXT))
-				return 0;
-			payload[i] = (uint8_t)(MARK_PRESENT + length);
-			slot = put_short_text(slot, at + 2, length);
-			at += 2 + length;
-			continue;
-		}
-		uint64_t number = 0;
-		if (G_UNLIKELY(*at != LTT_PROTO_VARINT(i))) {
-			payload[i] = MARK_ABSENT;
-		} else if (kind != 'i' && G_LIKELY(at[1] < 0x80)) {
-			number = at[1];
-			at += 2;
-		} else {
-			at++;
-			if (!short_varint(&at, &number))
-				return 0;
-		}
-		slot = put_number(slot, kind == 'B' ? sizeof(uint64_t) : sizeof(uint32_t), number);
-	}
-	return at == message.end ? (size_t)(slot - payload) : 0;
-}
-
-/* The general way, a field at a time. */
 
 /* Returns the size of the marks and the slots, which is where long texts begin. */
 static size_t slots_end(const LttField *fields)
@@ -130,15 +35,15 @@ LTT_PROTO_INLINE size_t set_slot(uint8_t *payload, size_t size, const LttField *
 	uint8_t *slot = payload + field->layout->offset, *mark = &payload[field->index];
 	*mark = wire->tag ? MARK_PRESENT : MARK_ABSENT;
 	if (field->kind != LTT_KIND_STRING) {
-		put_number(slot, perfetto_slot_size(field), wire->value);
+		slot_put_number(slot, perfetto_slot_size(field), wire->value);
 	} else if (!wire->tag) {
-		put_long_text(slot, 0, 0);
+		slot_put_long_text(slot, 0, 0);
 	} else if (wire->value < LTT_SHORT_TEXT) {
 		*mark += wire->value;
-		put_short_text(slot, wire->bytes.at, wire->value);
+		slot_put_short_text(slot, wire->bytes.at, wire->value);
 	} else {
 		*mark = MARK_LONG_TEXT;
-		put_long_text(slot, size, wire->value);
+		slot_put_long_text(slot, size, wire->value);
 		memcpy(payload + size, wire->bytes.at, wire->value);
 		size += wire->value;
 	}
@@ -158,10 +63,10 @@ static bool check_type(PerfettoBundleReader *reader, const LttEventType *type)
 LTT_PROTO_INLINE LttEvent *add_event(const PerfettoBundleReader *reader, const LttEventType *type,
 				     uint64_t time, const uint8_t *source, size_t size)
 {
-	LttBatch *out = reader->out;
-	return ltt_batch_add(out, type, (int64_t)time, reader->cpu,
-			     reader->position + (uint64_t)(source - reader->bundle.at),
-			     out->bytes + out->size - size, (uint32_t)size);
+	LttBatch *out = reader->sink.out;
+	return ltt_batch_add(out, type, (int64_t)time, reader->sink.cpu,
+			     reader->sink.to_position + (uintptr_t)source, out->bytes + out->size - size,
+			     (uint32_t)size);
 }
 
 static size_t copy_message(LttBatch *out, LttProto message)
@@ -286,41 +191,12 @@ static bool read_any_event(PerfettoBundleReader *reader, LttProto event)
 		is_generic ? read_generic(reader, payload.bytes) : find_type(reader, number);
 	if (!type)
 		return false;
-	size_t size =
-		perfetto_has_slots(number)
-			? copy_to_slots(reader->out, type->fields, payload.bytes)
-			: copy_message(reader->out, is_generic ? wire_of(reader->message) : payload.bytes);
+	size_t size = perfetto_has_slots(number)
+			      ? copy_to_slots(reader->sink.out, type->fields, payload.bytes)
+			      : copy_message(reader->sink.out,
+					     is_generic ? wire_of(reader->message) : payload.bytes);
 	add_event(reader, type, time, source, size)->tid = (int32_t)pid;
 	return true;
-}
-
-/* A switch or wake-up as time, pid and payload. It may load past the event, and checks where it ended up. */
-LTT_PROTO_INLINE bool read_usual_event(PerfettoBundleReader *reader, LttProto event)
-{
-	uint64_t time, pid;
-	const uint8_t *at = event.at;
-	if (*at++ != FTRACE_TIME || !long_varint(&at, &time) || *at++ != FTRACE_PID ||
-	    !short_varint(&at, &pid))
-		return false;
-	bool is_switch = *at == LTT_PROTO_BYTES(EVENT_SWITCH);
-	uint32_t tag = is_switch ? *at : (uint32_t)(at[0] - 0x80 + (at[1] << 7));
-	if (!is_switch &&
-	    (at[1] != 1 || (tag != LTT_PROTO_BYTES(EVENT_WAKING) && tag != LTT_PROTO_BYTES(EVENT_WAKEUP))))
-		return false;
-	size_t length;
-	at = wire_short_length(at + (is_switch ? 1 : 2), &length);
-	const LttEventType *type = reader->types->by_number[tag >> 3];
-	if (!at || at + length != event.end || !type)
-		return false;
-	LttBatch *out = reader->out;
-	uint8_t *payload = ltt_batch_extend(out, LONGEST_SLOTS);
-	LttProto message = { at, event.end };
-	size_t size = is_switch ? fill_usual_slots(payload, message, "sibBsib", 7)
-				: fill_usual_slots(payload, message, "sibbb", 5);
-	out->size -= LONGEST_SLOTS - size;
-	if (size > 0)
-		add_event(reader, type, time, event.at, size)->tid = (int32_t)pid;
-	return size > 0;
 }
 
 /* Compact events. */
@@ -351,7 +227,7 @@ static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList
 				 const LttField *fields, WireNumbers *columns)
 {
 	size_t size = slots_end(fields), room = size + LONGEST_COMPACT_NAME;
-	uint8_t *payload = ltt_batch_extend(reader->out, room);
+	uint8_t *payload = ltt_batch_extend(reader->sink.out, room);
 	for (uint32_t i = 0; i < fields->n_members; i++) {
 		LttProtoField wire = { .tag = LTT_PROTO_VARINT(list->fields[i]), .bytes = reader->bundle };
 		if (!wire_next_number(&columns[list->fields[i]], &wire.value)) {
@@ -366,7 +242,7 @@ static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList
 		}
 		size = set_slot(payload, size, fields->members[i], &wire);
 	}
-	reader->out->size -= room - size;
+	reader->sink.out->size -= room - size;
 	return size;
 }
 
@@ -410,46 +286,31 @@ static bool read_compact(PerfettoBundleReader *reader, LttProto compact)
 
 /* The bundle. */
 
-/* Moves @bundle past the events that it begins with. */
-static bool read_events(PerfettoBundleReader *reader, LttProto *bundle)
-{
-	LttProto rest = *bundle;
-	while (rest.at != rest.end && *rest.at == BUNDLE_EVENT) {
-		size_t length;
-		const uint8_t *at = wire_short_length(rest.at + 1, &length);
-		if (!at || at + length > rest.end)
-			break;
-		LttProto event = ltt_proto(at, length);
-		if (!read_usual_event(reader, event) && !read_any_event(reader, event))
-			return false;
-		rest.at = event.end;
-	}
-	*bundle = rest;
-	return true;
-}
-
 static bool read_fields(PerfettoBundleReader *reader, bool *follows_loss)
 {
 	LttProto rest = reader->bundle;
 	LttProtoField field;
 	bool ok = true;
-	while (ok && (ok = read_events(reader, &rest)) && ltt_proto_next(&rest, &field)) {
+	while (ok) {
+		rest.at = reader->read_usual(&reader->sink, rest);
+		if (!ltt_proto_next(&rest, &field))
+			break;
 		if (field.tag == BUNDLE_EVENT)
 			ok = read_any_event(reader, field.bytes);
 		else if (field.tag == BUNDLE_COMPACT)
 			ok = read_compact(reader, field.bytes);
 		else if (field.tag == BUNDLE_CPU)
-			reader->cpu = (int32_t)field.value;
+			reader->sink.cpu = (int32_t)field.value;
 		else if (field.tag == BUNDLE_LOST_EVENTS || field.tag == BUNDLE_ERROR)
 			*follows_loss |= field.value != 0;
 	}
-	return ok && ltt_proto_is_done(rest) && (uint32_t)reader->cpu < LTT_MAX_CPUS;
+	return ok && ltt_proto_is_done(rest) && (uint32_t)reader->sink.cpu < LTT_MAX_CPUS;
 }
 
 /* Puts the loss before the events from @first on. */
 static void add_loss(const PerfettoBundleReader *reader, uint32_t first)
 {
-	LttBatch *out = reader->out;
+	LttBatch *out = reader->sink.out;
 	int64_t time = first < out->n_events ? INT64_MAX : LTT_NO_TIME;
 	for (uint32_t i = first; i < out->n_events; i++)
 		time = MIN(time, out->events[i].time);
@@ -462,9 +323,7 @@ const char *perfetto_bundle_read(PerfettoBundleReader *reader, LttProto bundle, 
 				 LttBatch *out)
 {
 	reader->bundle = bundle;
-	reader->position = position;
-	reader->out = out;
-	reader->cpu = 0;
+	reader->sink = (PerfettoSink){ out, reader->types, position - (uintptr_t)bundle.at };
 	reader->has_read_descriptors = false;
 	reader->fault = "invalid packet";
 	uint32_t first = out->n_events;
@@ -474,9 +333,9 @@ const char *perfetto_bundle_read(PerfettoBundleReader *reader, LttProto bundle, 
 		return reader->fault;
 	}
 	if (first < out->n_events &&
-	    out->events[first].cpu != reader->cpu) // writers of 2018 put the CPU last
+	    out->events[first].cpu != reader->sink.cpu) // writers of 2018 put the CPU last
 		for (uint32_t i = first; i < out->n_events; i++)
-			out->events[i].cpu = reader->cpu;
+			out->events[i].cpu = reader->sink.cpu;
 	if (follows_loss)
 		add_loss(reader, first);
 	return NULL;
@@ -497,5 +356,6 @@ PerfettoBundleReader *perfetto_bundle_reader_new(PerfettoTypes *types)
 	reader->described = g_hash_table_new(NULL, NULL);
 	reader->names = g_array_new(false, false, sizeof(LttProto));
 	reader->message = g_string_new(NULL);
+	reader->read_usual = perfetto_fastest_usual();
 	return ltt_trace_own(types->trace, reader, reader_clear);
 }

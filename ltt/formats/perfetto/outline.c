@@ -30,9 +30,9 @@ static void hop_events(LttProto *bundle, LttProto *event)
 {
 	enum { LONGEST = 1 + 4 + 127 };
 	while (ltt_proto_left(*bundle) >= LONGEST && *bundle->at == BUNDLE_EVENT) {
+		const uint8_t *at = bundle->at;
 		size_t length;
-		const uint8_t *at = wire_short_length(bundle->at + 1, &length);
-		if (!at)
+		if (!wire_take_short_length(&at, 1, &length))
 			return;
 		*event = ltt_proto(at, length);
 		bundle->at = event->end;

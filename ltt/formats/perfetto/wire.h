@@ -37,12 +37,18 @@ static inline char *wire_strdup(LttProto text)
 				       : g_strndup((const char *)text.at, ltt_proto_left(text));
 }
 
-/** Loads 4 bytes for a length below 128, plain or padded. Returns what follows it, or NULL. */
-LTT_PROTO_INLINE const uint8_t *wire_short_length(const uint8_t *at, size_t *length)
+/** Moves @at past a tag of @tag_size bytes and a length below 128, plain or padded. Loads 4 bytes for it. */
+LTT_PROTO_INLINE bool wire_take_short_length(const uint8_t **at, size_t tag_size, size_t *length)
 {
-	uint32_t bytes = ltt_load_u32(at, LTT_HOST_IS_BIG_ENDIAN);
-	*length = bytes & 0x7f;
-	return G_LIKELY((bytes & ~0x7fU) == 0x00808080) ? at + 4 : bytes & 0x80 ? NULL : at + 1;
+	uint32_t bytes = ltt_load_u32(*at + tag_size, LTT_HOST_IS_BIG_ENDIAN);
+	*length = bytes - 0x00808080;
+	if (G_LIKELY(*length < 0x80)) {
+		*at += tag_size + 4;
+		return true;
+	}
+	*length = bytes & 0xff;
+	*at += tag_size + 1;
+	return *length < 0x80;
 }
 
 /** The entries of a repeated number, packed or each with its @tag. Set @message and @tag. */
