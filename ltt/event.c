@@ -52,30 +52,21 @@ bool ltt_event_print(const LttEvent *event, GString *text)
 	return decoder && decoder->print && decoder->print(event, text);
 }
 
-/* Extends the sign without a shift or a branch. */
-static inline int64_t load_native(const uint8_t *data, const LttLayout *layout)
-{
-	return (int64_t)(((ltt_load_u64(data + layout->offset, false) & layout->mask) ^ layout->sign) -
-			 layout->sign);
-}
-
 const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values)
 {
 	if (scope->layout->members_end > event->size)
 		return walk_scope(event, scope, values);
 	LttValue *all = values->at;
 	LttField *const *members = scope->members;
-	const uint8_t *data = event->data;
 	size_t n = scope->n_members;
 	all[0] = (LttValue){ .field = scope, .length = (uint32_t)n, .extent = (uint32_t)n + 1 };
 	for (size_t i = 0; i < n; i++) {
 		const LttField *member = members[i];
-		const LttLayout *layout = member->layout;
 		all[i + 1] = (LttValue){ .field = member, .extent = 1 };
-		if (G_LIKELY(layout->mask))
-			all[i + 1].i = load_native(data, layout);
+		if (G_LIKELY(member->shortcut.mask))
+			all[i + 1].i = ltt_event_load_int_(event, &member->shortcut);
 		else
-			ltt_value_load(&all[i + 1], data + layout->offset);
+			ltt_value_load(&all[i + 1], event->data + member->shortcut.offset);
 	}
 	return all;
 }
@@ -118,29 +109,14 @@ bool ltt_event_value(const LttEvent *event, const LttField *field, LttValue *val
 	return true;
 }
 
-static G_GNUC_NO_INLINE int64_t find_int(const LttEvent *event, const LttField *field)
-{
-	LttValue value;
-	return ltt_event_value(event, field, &value) && value.field->kind <= LTT_KIND_ENUM ? value.i : 0;
-}
-
-int64_t ltt_event_int(const LttEvent *event, const LttField *field)
+int64_t ltt_event_find_int_(const LttEvent *event, const LttField *field)
 {
 	if (!field)
 		return 0;
 	const LttLayout *layout = field->layout;
-	if (G_LIKELY(layout->end <= event->size && layout->mask))
-		return load_native(event->data, layout);
-	if (layout->end > event->size || field->kind > LTT_KIND_ENUM)
-		return find_int(event, field);
-	return ltt_load_integer(event->data + layout->offset, layout->spare, field->is_signed, layout->swap);
-}
-
-const char *ltt_event_short_text(const LttEvent *event, const LttField *field)
-{
-	const LttLayout *layout = field->layout;
-	if (layout->short_text_end > event->size)
-		return NULL;
-	const char *text = (const char *)event->data + layout->offset;
-	return text[LTT_SHORT_TEXT - 1] == '\0' ? text : NULL;
+	if (layout->end <= event->size && field->kind <= LTT_KIND_ENUM)
+		return ltt_load_integer(event->data + layout->offset, 64 - field->bits, field->is_signed,
+					layout->swap);
+	LttValue value;
+	return ltt_event_value(event, field, &value) && value.field->kind <= LTT_KIND_ENUM ? value.i : 0;
 }

@@ -9,6 +9,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
@@ -37,6 +38,13 @@ typedef enum {
 /** How the trace asks for an integer to be shown. */
 typedef enum { LTT_DISPLAY_DECIMAL, LTT_DISPLAY_HEX, LTT_DISPLAY_CHAR, LTT_DISPLAY_BOOLEAN } LttDisplay;
 
+/** Private, but the inline functions below read it, so it never changes. */
+typedef struct {
+	uint64_t mask, sign;	    // of an integer that one load gives; its sign bit, or 0
+	int32_t offset;		    // from the event's data
+	uint32_t int_end, text_end; // the least size of an event that has it there; UINT32_MAX: none has
+} LttShortcut;
+
 /** Describes a field, and is the handle by which it is read. Lives as long as its trace. */
 struct LttField {
 	const char *name; // NULL for an element and for the outermost struct
@@ -50,6 +58,7 @@ struct LttField {
 	uint32_t n_members; // an array or a sequence has one: its element
 	LttField **members;
 	struct LttLayout *layout; // private
+	LttShortcut shortcut;
 };
 
 /** Lives as long as its trace. */
@@ -76,8 +85,8 @@ typedef struct {
 	uint64_t position;	// unique in the stream: the record's file offset, where it has one
 	int32_t cpu;		// or LTT_UNKNOWN
 	int32_t tid, pid;	// as the header, context or file name gives them, or LTT_UNKNOWN
-	uint32_t size;		// private
-	const uint8_t *data;	// private
+	uint32_t size;		// for LttShortcut
+	const uint8_t *data;	// likewise
 	struct LttBatch *batch; // private
 } LttEvent;
 
@@ -120,12 +129,27 @@ const LttStream *ltt_event_stream(const LttEvent *event);
  */
 bool ltt_event_value(const LttEvent *event, const LttField *field, LttValue *value);
 
+/* Private: the two ways of ltt_event_int(). */
+int64_t ltt_event_find_int_(const LttEvent *event, const LttField *field);
+
+static inline int64_t ltt_event_load_int_(const LttEvent *event, const LttShortcut *shortcut)
+{
+	uint64_t bits;
+	memcpy(&bits, event->data + shortcut->offset, sizeof bits);
+	return (int64_t)(((bits & shortcut->mask) ^ shortcut->sign) - shortcut->sign);
+}
+
 /**
  * ltt_event_int:
  * Reads an integer or enum; the bits of an unsigned one are kept. May be called on any thread.
  * Returns: the value; 0 if @field is NULL, absent or of another kind.
  */
-int64_t ltt_event_int(const LttEvent *event, const LttField *field);
+static inline int64_t ltt_event_int(const LttEvent *event, const LttField *field)
+{
+	if (G_LIKELY(field && field->shortcut.int_end <= event->size))
+		return ltt_event_load_int_(event, &field->shortcut);
+	return ltt_event_find_int_(event, field);
+}
 
 /** The room of a thread's name in Linux. */
 #define LTT_SHORT_TEXT 16
@@ -136,7 +160,13 @@ int64_t ltt_event_int(const LttEvent *event, const LttField *field);
  * Returns: (transfer none) (nullable): %LTT_SHORT_TEXT bytes that begin with the text and end in a NUL.
  * NULL if @field does not lie so in this event: then use ltt_event_value().
  */
-const char *ltt_event_short_text(const LttEvent *event, const LttField *field);
+static inline const char *ltt_event_short_text(const LttEvent *event, const LttField *field)
+{
+	if (G_UNLIKELY(field->shortcut.text_end > event->size))
+		return NULL;
+	const char *text = (const char *)event->data + field->shortcut.offset;
+	return G_LIKELY(text[LTT_SHORT_TEXT - 1] == '\0') ? text : NULL;
+}
 
 /** Returns: (transfer full): room for decoded values, to be used again and again by one thread at a time. */
 LttValues *ltt_values_new(void);

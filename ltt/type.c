@@ -105,7 +105,6 @@ void ltt_field_place(LttField *field, int32_t offset)
 	layout->offset = offset;
 	layout->end = end_of(offset, is_text ? field->length : field->bits / 8);
 	layout->short_text_end = is_text && field->length >= LTT_SHORT_TEXT ? layout->end : LTT_VARIABLE;
-	layout->spare = (uint8_t)(64 - field->bits);
 }
 
 void ltt_field_place_short_text(LttField *field, int32_t offset)
@@ -180,16 +179,26 @@ const LttField *ltt_event_type_field(const LttEventType *type, const char *name)
 	return field ? field : find_member(type->context, name);
 }
 
+static LttShortcut shortcut_to(const LttField *field)
+{
+	const LttLayout *layout = field->layout;
+	LttShortcut shortcut = { .offset = layout->offset,
+				 .int_end = LTT_VARIABLE,
+				 .text_end = layout->short_text_end };
+	if (field->kind <= LTT_KIND_ENUM && layout->end != LTT_VARIABLE && !layout->swap &&
+	    !LTT_HOST_IS_BIG_ENDIAN) {
+		shortcut.mask = UINT64_MAX >> (64 - field->bits);
+		shortcut.sign = field->is_signed ? shortcut.mask ^ shortcut.mask >> 1 : 0;
+		shortcut.int_end = layout->end;
+	}
+	return shortcut;
+}
+
 static bool number_fields(LttEventType *type, const LttField *scope, LttField *field, unsigned depth)
 {
 	field->index = type->n_fields++;
-	LttLayout *layout = field->layout;
-	layout->scope = scope;
-	if (field->kind <= LTT_KIND_ENUM && layout->end != LTT_VARIABLE && !layout->swap &&
-	    !LTT_HOST_IS_BIG_ENDIAN) {
-		layout->mask = UINT64_MAX >> layout->spare;
-		layout->sign = field->is_signed ? layout->mask ^ layout->mask >> 1 : 0;
-	}
+	field->layout->scope = scope;
+	field->shortcut = shortcut_to(field);
 	for (uint32_t i = 0; i < field->n_members; i++)
 		if (depth == LTT_MAX_NESTING || !number_fields(type, scope, field->members[i], depth + 1))
 			return false;

@@ -28,9 +28,6 @@ typedef struct LttLayout {
 	int32_t offset;
 	uint32_t end; // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
 	uint32_t short_text_end; // likewise, for ltt_event_short_text()
-	uint8_t spare;		 // 64 less the bits of a placed integer
-	uint64_t mask, sign; // the bits, and the sign bit or 0, of a placed little-endian integer on such a
-			     // host; else 0
 	const LttField *scope;
 	uint32_t members_end; // of a scope whose members are all placed, so that no decoder is needed; else
 			      // LTT_VARIABLE

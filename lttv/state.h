@@ -192,8 +192,8 @@ typedef struct LttvState LttvState;
 
 /** Private: use the functions below. */
 struct LttvState {
+	const LttvThread *thread;
 	void (*use)(LttvState *);
-	const LttvThread *(*thread)(LttvState *, const LttEvent *);
 	const LttvMeaning *(*meaning)(LttvState *, const LttEventType *);
 	const LttvLineStyle *(*style)(LttvState *, const LttTrace *);
 	const LttvSubmode *(*submode)(LttvState *, const LttEvent *);
@@ -217,10 +217,14 @@ static inline LttvState *lttv_state_get(const LttvContext *context)
 	return state;
 }
 
-/** Returns: (transfer none): the thread in the header of the current @event, else the one on its CPU. */
-static inline const LttvThread *lttv_state_thread(LttvState *state, const LttEvent *event)
+/**
+ * lttv_state_thread:
+ * For facts, and for hooks that come after %LTTV_PRIORITY_STATE.
+ * Returns: (transfer none): the thread in the header of the current event, else the one on its CPU.
+ */
+static inline const LttvThread *lttv_state_thread(const LttvState *state)
 {
-	return state->thread(state, event);
+	return state->thread;
 }
 
 /** The tid of @event, whose thread is @thread, or %LTT_UNKNOWN. */

@@ -28,7 +28,7 @@ static bool sum_configure(void *state, G_GNUC_UNUSED LttvContext *context, GErro
 static void add_event(void *data, const LttEvent *event)
 {
 	const Source *source = data;
-	const LttvThread *thread = lttv_state_thread(source->sum->model, event);
+	const LttvThread *thread = lttv_state_thread(source->sum->model);
 	Total *total = lttv_thread_data(thread, source->sum->place);
 	total->events++;
 	total->sum += (uint64_t)ltt_event_int(event, source->field);

@@ -86,7 +86,7 @@ static void add_row(void *data, const LttEvent *event)
 	Column *const *columns = (Column *const *)matrix->columns->pdata;
 	if (G_UNLIKELY(binding->event < 0))
 		binding->event = number_event(matrix, event->type->name);
-	int32_t tid = lttv_event_tid(event, lttv_state_thread(matrix->state, event));
+	int32_t tid = lttv_event_tid(event, lttv_state_thread(matrix->state));
 	column_add_bytes(columns[EVENT], &binding->event, sizeof binding->event);
 	column_add_bytes(columns[CPU], &event->cpu, sizeof event->cpu);
 	column_add_bytes(columns[PID], &tid, sizeof tid);

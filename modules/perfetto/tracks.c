@@ -289,7 +289,7 @@ void tracks_write_event(void *data, const LttEvent *event)
 	const Export *export = data;
 	if (event->time == LTT_NO_TIME)
 		return;
-	Uuid parent = thread_track(export, lttv_state_thread(export->state, event));
+	Uuid parent = thread_track(export, lttv_state_thread(export->state));
 	Uuid track = named_track(export, parent, FOR_EVENTS, 0, "events", event->cpu);
 	size_t start = begin_track_event(export, track, TYPE_INSTANT, event->time, event->type->name);
 	const LttValue *fields = ltt_event_decode(event, event->type->fields, export->values);

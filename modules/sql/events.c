@@ -244,7 +244,7 @@ static void add_event(void *data, const LttEvent *event)
 		return;
 	LttvCell *cells =
 		(LttvCell *)g_array_set_size(g_array_set_size(events->cells, 0), filler->n_cells)->data;
-	const LttvThread *thread = lttv_state_thread(events->state, event);
+	const LttvThread *thread = lttv_state_thread(events->state);
 	cells[0] = lttv_time(event->time);
 	cells[1] = lttv_id(event->cpu);
 	cells[2] = lttv_id(lttv_event_tid(event, thread));

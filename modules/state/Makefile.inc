@@ -11,7 +11,7 @@ modules_libstate_la_SOURCES = \
 	modules/state/dialects/perfetto.c \
 	modules/state/dialects/syscalls.c modules/state/dialects/syscall-tables.h \
 	modules/state/dialects/perf.c \
-	modules/state/intervals.c \
+	modules/state/intervals.c modules/state/intervals.h \
 	modules/state/lifecycle.c \
 	modules/state/marks.c modules/state/marks.h \
 	modules/state/mappings.c modules/state/mappings.h \

@@ -69,8 +69,13 @@ static bool bind_rule(Binding *binding, const Rule *rule)
 static void describe(Binding *binding)
 {
 	const Rule *rule = binding->rule;
+	if (rule->apply == apply_switch)
+		binding->known_states =
+			lttv_alloc(binding->trace->state->context, KNOWN_STATES * sizeof(KnownState));
 	if (rule->apply != apply_switch && rule->apply != apply_wakeup)
 		binding->meaning.target = binding->fields[ROLE_TID];
+	else if (binding->trace->dialect->scheduler_never_renames)
+		binding->fields[ROLE_NAME] = binding->fields[ROLE_OTHER_NAME] = NULL;
 	if (rule->apply != apply_submode_name && rule->mode != LTTV_MODE_UNKNOWN)
 		binding->meaning.number = binding->fields[ROLE_NUMBER];
 	binding->meaning.mode = rule->mode;

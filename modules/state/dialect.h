@@ -3,7 +3,7 @@
 #ifndef STATE_DIALECT_H
 #define STATE_DIALECT_H
 
-#include "model.h"
+#include "intervals.h"
 
 /** What a field tells. */
 typedef enum {
@@ -48,6 +48,21 @@ typedef struct {
 	void (*prepare)(Binding *binding); // optional
 } Rule;
 
+/** How a switch leaves the previous thread. */
+typedef struct {
+	const char *letters; // as ps shows it; lives as long as the run
+	bool is_runnable, is_dead;
+} Leaving;
+
+typedef struct {
+	int64_t state;
+	Leaving leaving;
+	uint8_t status, absence; // that follow from it
+	bool is_known;
+} KnownState;
+
+enum { KNOWN_STATES = 32 };
+
 /** A rule, applied to one event type. */
 struct Binding {
 	LttvMeaning meaning;
@@ -57,16 +72,11 @@ struct Binding {
 	const LttField *fields[N_ROLES];
 	const LttField *cpu;
 	const LttField *sample_fields[N_SAMPLE_FIELDS];
-	bool shows_user_mode; // it is the entry or exit of a system call, and we may learn from that
-	LttvSubmode *submode; // if the event's name gives it
-	void *own;	      // for prepare(); allocate it with lttv_alloc()
+	bool shows_user_mode;	  // it is the entry or exit of a system call, and we may learn from that
+	LttvSubmode *submode;	  // if the event's name gives it
+	KnownState *known_states; // of a switch: what the dialect has said of them
+	void *own;		  // for prepare(); allocate it with lttv_alloc()
 };
-
-/** How a switch leaves the previous thread. */
-typedef struct {
-	const char *letters; // as ps shows it; lives as long as the run
-	bool is_runnable, is_dead;
-} Leaving;
 
 typedef struct Dialect {
 	const char *format;
@@ -99,6 +109,12 @@ const Dialect *dialect_find(const LttTrace *trace);
 /** Fills @binding from the first rule that matches its type. */
 void dialect_bind(Binding *binding);
 
+/** For a dialect that has learnt that the states of a switch mean something else. */
+static inline void forget_known_states(const Binding *binding)
+{
+	memset(binding->known_states, 0, KNOWN_STATES * sizeof(KnownState));
+}
+
 static inline int64_t read_int(const Binding *binding, Role role, const LttEvent *event)
 {
 	return ltt_event_int(event, binding->fields[role]);
@@ -123,7 +139,7 @@ static inline void rename_from(const Binding *binding, const LttField *field, co
 	if (!field)
 		return;
 	const char *bytes = ltt_event_short_text(event, field);
-	if (!bytes || memcmp(bytes, thread->name_bytes, LTT_SHORT_TEXT) != 0)
+	if (G_UNLIKELY(!bytes || memcmp(bytes, thread->name_bytes, LTT_SHORT_TEXT) != 0))
 		rename_from_new_bytes(binding, field, event, thread);
 }
 

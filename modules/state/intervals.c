@@ -1,16 +1,21 @@
 /* Accounting for the time of each CPU, and handing out facts and intervals. */
 #include "marks.h"
 
-void hand_out_fact(const Trace *trace, const LttvFact *fact)
+void hand_out_fact(Trace *trace, const LttvFact *fact)
 {
 	const State *state = trace->state;
-	const Subscribers *subscribers = &state->facts[fact->kind];
 	const LttEvent *event = fact->event;
-	if (subscribers->length == 0 || (event && (event->time < state->window_begin ||
-						   !lttv_passes(state->context, event, NULL, event->cpu))))
+	if (!state->facts[fact->kind])
 		return;
-	for (size_t i = 0; i < subscribers->length; i++)
-		subscribers->all[i].fact(subscribers->all[i].data, fact);
+	if (event) {
+		show_thread_of(trace, event);
+		if (event->time < state->window_begin ||
+		    !lttv_passes(state->context, event, NULL, event->cpu))
+			return;
+	}
+	for (const Subscriber *subscriber = state->facts[fact->kind]; subscriber;
+	     subscriber = subscriber->next)
+		subscriber->fact(subscriber->data, fact);
 }
 
 static inline int64_t trace_begin(Trace *trace)
@@ -45,10 +50,10 @@ void emit_interval(Trace *trace, LttvInterval *interval, Opening opening)
 	interval->end = MAX(interval->end, interval->begin);
 	if (trace->state->has_filter && opening.passes)
 		opening.passes = lttv_cpu_passes(trace->state->context, interval->cpu);
-	const Subscribers *subscribers = &trace->state->intervals[interval->kind];
-	for (size_t i = 0; i < subscribers->length; i++)
-		if (opening.passes || !subscribers->all[i].is_filtered)
-			subscribers->all[i].interval(subscribers->all[i].data, interval);
+	const Subscriber *subscriber = trace->state->intervals[interval->kind];
+	for (; subscriber; subscriber = subscriber->next)
+		if (opening.passes || !subscriber->is_filtered)
+			subscriber->interval(subscriber->data, interval);
 }
 
 static bool is_surely_idle(const Cpu *cpu, const Thread *thread)
@@ -74,7 +79,7 @@ void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut)
 	emit_interval(trace, slice, cpu->slice);
 }
 
-void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state)
+void cpu_end_any_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state)
 {
 	// The first switch tells who ran before it. No event opened that run, so the filter judges this one.
 	Thread *owner = cpu->current;
@@ -82,17 +87,9 @@ void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous
 		owner = previous;
 		cpu->run.passes = cpu->slice.passes = opening_at(trace, cpu, event, owner).passes;
 	}
-	if (G_LIKELY(cpu->slice.time >= trace->plain_from))
-		cpu_count_slice(cpu, owner, cpu->now - cpu->slice.time, true);
-	else
-		cpu_account_slice(trace, cpu, owner, !event);
-	int64_t idle_ns = is_surely_idle(cpu, owner) ? cpu->ns[ACCOUNT_IDLE] : 0;
-	cpu->ns[LTTV_MODE_UNKNOWN] += cpu->ns[ACCOUNT_IDLE] - idle_ns;
-	LttvInterval *run = interval_of(trace, LTTV_INTERVAL_RUN, owner, cpu->number, cpu->now, !event);
-	run->mode_ns = cpu->ns;
-	run->idle_ns = idle_ns;
-	run->end_state = end_state;
-	emit_frequent_interval(trace, run, cpu->run);
+	cpu_account_slice(trace, cpu, owner, !event);
+	emit_interval(trace, run_of(trace, cpu, owner, is_surely_idle(cpu, owner), end_state, !event),
+		      cpu->run);
 	memset(cpu->ns, 0, sizeof cpu->ns);
 }
 
@@ -114,7 +111,7 @@ void trace_end_intervals(Trace *trace)
 		Cpu *cpu = trace->cpus[i];
 		if (is_accounted(cpu)) {
 			cpu->now = MAX(cpu->slice.time, MIN(last_traced, end));
-			cpu_end_run(trace, cpu, NULL, NULL, NULL);
+			cpu_end_any_run(trace, cpu, NULL, NULL, NULL);
 		}
 	}
 	trace_end_regions(trace, end);
@@ -122,6 +119,9 @@ void trace_end_intervals(Trace *trace)
 	for (guint i = 0; i < threads->len; i++) {
 		Thread *thread = threads->pdata[i];
 		thread_unwind(trace, thread, 0, end);
-		thread_end_absence(trace, thread, thread->seen.cpu, end, true);
+		if (thread->absence == ABSENCE_WAIT)
+			thread_end_wait(trace, thread, thread->seen.cpu, end, true);
+		else
+			thread_end_sleep(trace, thread, thread->seen.cpu, end, true);
 	}
 }

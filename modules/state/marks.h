@@ -24,8 +24,7 @@ typedef struct {
 
 static inline bool wants_marks(const Trace *trace)
 {
-	return wants_interval(trace, LTTV_INTERVAL_REGION) ||
-	       trace->state->facts[LTTV_FACT_COUNTER].length > 0;
+	return wants_interval(trace, LTTV_INTERVAL_REGION) || trace->state->facts[LTTV_FACT_COUNTER];
 }
 
 /** @thread and @cpu are those of @event. An end closes the innermost region of its track. */

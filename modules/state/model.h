@@ -66,7 +66,7 @@ typedef struct {
 	int64_t now;	// never steps back, so that the intervals tile the trace
 	Thread *idle;
 	Thread *current; // the last switched in
-	Thread *actor;	 // the last that a header named
+	Thread *actor;	 // the last that a header named, at a switch or in place of @current
 
 	Opening run, slice;
 	const LttvSubmode *submode; // of the slice
@@ -75,19 +75,15 @@ typedef struct {
 	int64_t ns[ACCOUNT_IDLE + 1]; // of the run, by account
 } Cpu;
 
-typedef struct {
+typedef struct Subscriber {
 	union {
 		LttvFactFunc fact;
 		LttvIntervalFunc interval;
 	};
 	void *data;
 	bool is_filtered;
+	struct Subscriber *next;
 } Subscriber;
-
-typedef struct {
-	Subscriber *all;
-	size_t length;
-} Subscribers;
 
 typedef struct {
 	LttvState interface; // first, so that the module's state is what lttv_state_get() returns
@@ -96,7 +92,6 @@ typedef struct {
 	bool has_filter; // and intervals that it judges
 	int64_t window_begin, window_end;
 	GPtrArray *traces;
-	Trace *sole_trace;   // if there is just one, which saves five loads in a row
 	GPtrArray *bindings; // by type id
 	size_t thread_size;
 	GStringChunk *names;
@@ -106,7 +101,7 @@ typedef struct {
 	GArray *frames; // room for a call chain
 	uint32_t n_submodes, n_files;
 	const LttvSubmode *bare[LTTV_N_MODES]; // the modes as such
-	Subscribers facts[LTTV_N_FACTS], intervals[LTTV_N_INTERVALS];
+	Subscriber *facts[LTTV_N_FACTS], *intervals[LTTV_N_INTERVALS];
 	LttvInterval handed[LTTV_N_INTERVALS]; // see interval_of()
 } State;
 
@@ -148,7 +143,9 @@ static inline Thread **recent_place(Trace *trace, int32_t tid)
 /** Returns the living thread of that tid, which is added if need be. */
 static inline Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid)
 {
-	Thread *recent = *recent_place(trace, tid), *idle = cpu->idle, *thread = tid == 0 ? idle : recent;
+	Thread *const choices[] = { *recent_place(trace, tid),
+				    cpu->idle }; // a branch would often be guessed wrong
+	Thread *thread = choices[tid == 0];
 	return G_LIKELY(thread && thread->key == tid && !thread->is_dead) ? thread
 									  : thread_get_rare(trace, cpu, tid);
 }
@@ -200,10 +197,23 @@ static inline Thread *event_thread(Trace *trace, Cpu *cpu, const LttEvent *event
 {
 	if (event->tid == LTT_UNKNOWN)
 		return cpu->current;
-	Thread *thread = cpu->actor->key == event->tid ? cpu->actor : cpu_change_actor(trace, cpu, event);
+	Thread *thread = cpu->current;
+	if (G_UNLIKELY(thread->key != event->tid))
+		thread = cpu->actor->key == event->tid ? cpu->actor : cpu_change_actor(trace, cpu, event);
 	if (event->pid != LTT_UNKNOWN)
 		thread->seen.pid = event->pid;
 	return thread;
+}
+
+/** Makes @thread, which a CPU must refer to, what lttv_state_thread() gives. */
+static inline void show_thread(const Trace *trace, const Thread *thread)
+{
+	trace->state->interface.thread = &thread->seen;
+}
+
+static inline void show_thread_of(Trace *trace, const LttEvent *event)
+{
+	show_thread(trace, event_thread(trace, cpu_of(trace, event), event));
 }
 
 /** Ends its life. It is forgotten once no CPU refers to it. */
@@ -243,121 +253,5 @@ void thread_set_base(Trace *trace, Thread *thread, LttvMode mode);
 void thread_push(Thread *thread, const LttvSubmode *submode);
 /** Pops frames whose exit was not seen, until @top is the top. */
 void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time);
-
-/* intervals.c */
-
-/** Begins an interval of @thread at @event, once the state has been changed. */
-static inline Opening opening_at(const Trace *trace, const Cpu *cpu, const LttEvent *event,
-				 const Thread *thread)
-{
-	const State *state = trace->state;
-	return (Opening){ cpu->now, !state->has_filter ||
-					    lttv_passes(state->context, event, &thread->seen, cpu->number) };
-}
-
-static inline bool wants_interval(const Trace *trace, LttvIntervalKind kind)
-{
-	return trace->state->intervals[kind].length > 0;
-}
-
-/** Returns the one interval of @kind, for the caller to set what else that kind has. Zeroing a new one each
- * time would be a third of the cost of an exit. */
-static inline LttvInterval *interval_of(const Trace *trace, LttvIntervalKind kind, const Thread *thread,
-					int32_t cpu, int64_t end, bool is_cut)
-{
-	LttvInterval *interval = &trace->state->handed[kind];
-	interval->kind = kind;
-	interval->cpu = cpu;
-	interval->end = end;
-	interval->cut_at_begin = false;
-	interval->cut_at_end = is_cut;
-	interval->thread = &thread->seen;
-	return interval;
-}
-
-/** Clips @interval, all of which but its beginning is set, and hands it out. */
-void emit_interval(Trace *trace, LttvInterval *interval, Opening opening);
-
-/** The same, with no call for an interval that needs no clipping and meets no filter. */
-static inline void emit_frequent_interval(Trace *trace, LttvInterval *interval, Opening opening)
-{
-	if (G_UNLIKELY(opening.time < trace->plain_from || interval->end < opening.time)) {
-		emit_interval(trace, interval, opening);
-		return;
-	}
-	interval->begin = opening.time;
-	const Subscribers *subscribers = &trace->state->intervals[interval->kind];
-	for (size_t i = 0; i < subscribers->length; i++)
-		subscribers->all[i].interval(subscribers->all[i].data, interval);
-}
-
-void hand_out_fact(const Trace *trace, const LttvFact *fact);
-
-static inline void emit_fact(const Trace *trace, LttvFactKind kind, const LttEvent *event,
-			     const Thread *thread, const Thread *other)
-{
-	if (trace->state->facts[kind].length > 0)
-		hand_out_fact(trace, &(LttvFact){ .kind = kind,
-						  .event = event,
-						  .thread = &thread->seen,
-						  .other = other ? &other->seen : NULL });
-}
-
-void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut);
-
-static inline void cpu_count_slice(Cpu *cpu, Thread *owner, int64_t ns, bool passes)
-{
-	owner->cpu_ns += ns;
-	cpu->ns[cpu->account] += ns;
-	((LttvSubmode *)cpu->submode)->cpu_ns += passes ? ns : 0;
-}
-
-static inline void cpu_end_slice(Trace *trace, Cpu *cpu)
-{
-	if (G_LIKELY(cpu->slice.time >= trace->plain_from))
-		cpu_count_slice(cpu, cpu->current, cpu->now - cpu->slice.time, true);
-	else if (trace->state->keeps_intervals)
-		cpu_account_slice(trace, cpu, cpu->current, false);
-}
-
-/** Begins a slice in the mode that @thread is now in. */
-static inline void cpu_begin_slice(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
-{
-	cpu->slice = (Opening){ cpu->now, true };
-	if (G_UNLIKELY(trace->state->has_filter))
-		cpu->slice =
-			opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
-	cpu->submode = thread->seen.submode;
-	cpu->function = thread->seen.function;
-	cpu->account = (thread == cpu->idle) & (thread->top == 0) ? ACCOUNT_IDLE : thread->seen.mode;
-}
-
-static inline void cpu_follow(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
-{
-	cpu_end_slice(trace, cpu);
-	cpu_begin_slice(trace, cpu, event, thread);
-}
-
-/** Ends the run on @cpu, at a switch away from @previous, or at the end if @event is NULL. */
-void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous, const char *end_state);
-
-/** Ends the wait or sleep of @thread, if it has one. */
-G_ALWAYS_INLINE static inline void thread_end_absence(Trace *trace, Thread *thread, int32_t cpu, int64_t time,
-						      bool is_cut)
-{
-	bool is_wait = thread->absence == ABSENCE_WAIT;
-	LttvIntervalKind kind = is_wait ? LTTV_INTERVAL_WAIT : LTTV_INTERVAL_SLEEP;
-	if (thread->absence != ABSENCE_NONE && wants_interval(trace, kind)) {
-		LttvInterval *absence = interval_of(trace, kind, thread, cpu, time, is_cut);
-		absence->is_preempted = is_wait && thread->is_preempted;
-		absence->waker_tid = is_wait ? thread->waker_tid : LTT_UNKNOWN;
-		absence->waker_name = is_wait ? thread->waker_name : NULL;
-		emit_frequent_interval(trace, absence, thread->absent);
-	}
-	thread->absence = ABSENCE_NONE;
-}
-
-/** Ends all that is open. */
-void trace_end_intervals(Trace *trace);
 
 #endif

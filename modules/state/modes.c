@@ -40,7 +40,7 @@ G_ALWAYS_INLINE static inline void pop(Trace *trace, Thread *thread, int32_t cpu
 	call->submode = frame->submode;
 	call->function = frame->function;
 	call->cpu_ns = thread->cpu_ns - frame->cpu_ns;
-	emit_frequent_interval(trace, call, frame->entry);
+	emit_frequent_interval(trace, LTTV_INTERVAL_CALL, &frame->entry);
 }
 
 void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time)
@@ -63,6 +63,7 @@ static void learn_from_syscall(Trace *trace, Thread *thread, int64_t time, bool 
 static inline Thread *changing_thread(const Binding *binding, Cpu *cpu, const LttEvent *event)
 {
 	Thread *thread = event_thread(binding->trace, cpu, event);
+	show_thread(binding->trace, thread);
 	// Which mode comes next cannot be predicted, so the one branch here is on the rare result.
 	bool is_of_idle = (binding->rule->mode == LTTV_MODE_SYSCALL) & (thread->seen.tid == 0);
 	return G_UNLIKELY(is_of_idle) || is_outranked(binding, &binding->trace->syscall_rank) ? NULL : thread;

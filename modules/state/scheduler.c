@@ -1,69 +1,95 @@
-/* Switches and wake-ups. */
+/* Switches and wake-ups. Who leaves a CPU, in which state and for whom cannot be predicted, so the branches
+ * here are on what is rare, and the rest is arithmetic. */
 #include "dialect.h"
 
 /* A wake-up can overtake the switch of a thread that is falling asleep, but not by longer than this. */
 enum { LONGEST_RACE_NS = 10000000 };
 
-static inline void name_by_scheduler(const Binding *binding, Role role, const LttEvent *event, Thread *thread)
+static KnownState learn_state(const Binding *binding, int64_t state)
 {
-	if (!binding->trace->dialect->scheduler_never_renames)
-		rename_from(binding, binding->fields[role], event, thread);
+	Leaving leaving = { NULL };
+	if (binding->fields[ROLE_STATE])
+		leaving = binding->trace->dialect->leaving(binding, state);
+	return (KnownState){ state, leaving, leaving.is_runnable ? LTTV_STATUS_WAIT_CPU : LTTV_STATUS_WAIT,
+			     leaving.is_runnable ? ABSENCE_WAIT : ABSENCE_SLEEP, true };
 }
 
-static inline void begin_absence(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread,
-				 Absence absence)
+static inline const KnownState *previous_state(const Binding *binding, const LttEvent *event)
 {
-	thread->absence = absence;
+	int64_t state = read_int(binding, ROLE_STATE, event);
+	// Each of the usual states, 0 and the single bits, has a place of its own: this is a de Bruijn
+	// sequence.
+	KnownState *known = &binding->known_states[(uint32_t)state * 2 * 0x077cb531U >> 27];
+	if (G_UNLIKELY(!known->is_known || known->state != state))
+		*known = learn_state(binding, state);
+	return known;
+}
+
+static inline void forget_waker(Thread *thread)
+{
+	thread->waker_tid = LTT_UNKNOWN;
+	thread->waker_name = NULL;
+}
+
+static bool was_woken_early(const Cpu *cpu, const Thread *thread)
+{
+	// Before a CPU's first switch, we cannot know that a thread which is woken still runs.
+	return G_UNLIKELY(thread->is_woken ||
+			  (cpu->run.time == LTT_NO_TIME && thread->absence == ABSENCE_WAIT)) &&
+	       cpu->now - thread->woken_at < LONGEST_RACE_NS;
+}
+
+static inline void switch_out(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *thread,
+			      const KnownState *state)
+{
+	LttvStatus status = state->status;
+	Absence absence = state->absence;
+	if (was_woken_early(cpu, thread) && !state->leaving.is_runnable)
+		absence = ABSENCE_WAIT_UNLESS_WOKEN;
+	else
+		forget_waker(thread);
+	if (G_UNLIKELY(thread->seen.status == LTTV_STATUS_EXIT) && !state->leaving.is_runnable)
+		status = LTTV_STATUS_ZOMBIE;
+	thread->seen.status = status;
+	thread->seen.cpu = cpu->number;
+	thread->is_woken = false;
+	thread->is_preempted = state->leaving.is_runnable;
+	thread->absence = absence * (thread != cpu->idle); // which neither waits nor sleeps
 	thread->absent = opening_at(trace, cpu, event, thread);
 }
 
-static void switch_out(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *thread, Leaving leaving)
+static void switch_out_for_good(Trace *trace, const Cpu *cpu, Thread *thread)
 {
-	bool is_exiting = thread->seen.status == LTTV_STATUS_EXIT;
-	// Before a CPU's first switch, we cannot know that a thread which is woken still runs.
-	bool is_woken = thread->is_woken || (thread->absence == ABSENCE_WAIT && cpu->run.time == LTT_NO_TIME);
-	is_woken &= cpu->now - thread->woken_at < LONGEST_RACE_NS;
-	thread->seen.status = leaving.is_runnable ? LTTV_STATUS_WAIT_CPU
-			      : is_exiting	  ? LTTV_STATUS_ZOMBIE
-						  : LTTV_STATUS_WAIT;
-	thread->seen.cpu = cpu->number;
-	thread->is_woken = false;
-	thread->is_preempted = leaving.is_runnable;
+	thread->seen.status = LTTV_STATUS_DEAD;
 	thread->absence = ABSENCE_NONE;
-	if (leaving.is_dead) {
-		thread->seen.status = LTTV_STATUS_DEAD;
-	} else if (leaving.is_runnable && thread != cpu->idle) {
-		thread->waker_tid = LTT_UNKNOWN;
-		thread->waker_name = NULL;
-		begin_absence(trace, cpu, event, thread, ABSENCE_WAIT);
-	} else if (thread != cpu->idle) {
-		begin_absence(trace, cpu, event, thread,
-			      is_woken ? ABSENCE_WAIT_UNLESS_WOKEN : ABSENCE_SLEEP);
-	}
+	if (!trace->dialect->keeps_dead_threads)
+		thread_bury(trace, thread, cpu->now);
 }
 
-static void switch_in(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *thread)
+static inline void switch_in(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *thread)
 {
-	if (thread->absence == ABSENCE_WAIT_UNLESS_WOKEN)
-		thread->absence = ABSENCE_WAIT;
-	thread_end_absence(trace, thread, cpu->number, cpu->now, false);
+	if (thread->absence >= ABSENCE_WAIT)
+		thread_end_wait(trace, thread, cpu->number, cpu->now, false);
+	else
+		thread_end_sleep(trace, thread, cpu->number, cpu->now, false);
 	cpu->current->n_running -= cpu->current->n_running > 0;
 	thread->n_running++;
 	thread->is_woken = false;
 	thread->seen.status = LTTV_STATUS_RUN;
 	thread->seen.cpu = cpu->number;
 	thread_assign(trace, &cpu->current, thread);
-	cpu_begin_slice(trace, cpu, event, thread);
-	cpu->run = cpu->slice;
+	cpu->run = cpu_begin_slice(trace, cpu, event, thread);
 }
 
-static Thread *previous_thread(const Binding *binding, Cpu *cpu, const LttEvent *event)
+static inline Thread *previous_thread(const Binding *binding, Cpu *cpu, const LttEvent *event)
 {
 	int32_t tid = read_id(binding, ROLE_OTHER_TID, event);
+	Thread *thread = cpu->current;
 	if (tid == LTT_UNKNOWN)
-		return cpu->current;
-	Thread *thread = cpu->current->key == tid ? cpu->current : thread_get(binding->trace, cpu, tid);
-	name_by_scheduler(binding, ROLE_OTHER_NAME, event, thread);
+		return thread;
+	if (G_UNLIKELY(thread->key != tid))
+		thread = thread_get_rare(binding->trace, cpu, tid);
+	rename_from(binding, binding->fields[ROLE_OTHER_NAME], event, thread);
 	cpu->idle->seen.is_assumed = false;
 	return thread;
 }
@@ -72,28 +98,43 @@ void apply_switch(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Trace *trace = binding->trace;
-	const Dialect *dialect = trace->dialect;
 	Cpu *cpu = event_cpu(trace, event);
-	event_thread(trace, cpu, event);
+	if (event->tid != LTT_UNKNOWN)
+		thread_assign(trace, &cpu->actor, event_thread(trace, cpu, event));
 	Thread *previous = previous_thread(binding, cpu, event);
-	Leaving leaving = { NULL };
-	if (binding->fields[ROLE_STATE])
-		leaving = dialect->leaving(binding, read_int(binding, ROLE_STATE, event));
-	if (trace->state->keeps_intervals)
-		cpu_end_run(trace, cpu, event, previous, leaving.letters);
+	const KnownState *state = previous_state(binding, event);
+	cpu_end_run(trace, cpu, event, previous, state->leaving.letters);
 	cpu->idle->seen.is_assumed = false;
-	if (dialect->style && previous == cpu->idle && previous->seen.mode == LTTV_MODE_UNKNOWN)
+	if (binding->meaning.style && G_UNLIKELY(previous->seen.mode == LTTV_MODE_UNKNOWN) &&
+	    previous == cpu->idle)
 		thread_set_base(trace, previous, LTTV_MODE_SYSCALL);
 
 	previous->references++; // it outlives the switch, even if it is dead
-	switch_out(trace, cpu, event, previous, leaving);
-	if (leaving.is_dead && !dialect->keeps_dead_threads)
-		thread_bury(trace, previous, cpu->now);
+	switch_out(trace, cpu, event, previous, state);
+	if (G_UNLIKELY(state->leaving.is_dead))
+		switch_out_for_good(trace, cpu, previous);
 	Thread *next = thread_get(trace, cpu, read_id(binding, ROLE_TID, event));
-	name_by_scheduler(binding, ROLE_NAME, event, next);
+	rename_from(binding, binding->fields[ROLE_NAME], event, next);
 	switch_in(trace, cpu, event, next);
+	show_thread(trace, event->tid != LTT_UNKNOWN ? cpu->actor : next);
 	emit_fact(trace, LTTV_FACT_SWITCH, event, next, previous);
 	thread_release(trace, previous);
+}
+
+static inline void wake(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread,
+			const Thread *waker)
+{
+	thread_end_sleep(trace, thread, thread->seen.cpu, cpu->now, false);
+	thread->woken_at = cpu->now;
+	thread->waker_tid = lttv_event_tid(event, &waker->seen);
+	thread->waker_name = lttv_event_comm(event, &waker->seen);
+	thread->is_woken = thread->n_running > 0;
+	thread->is_preempted = false;
+	if (G_LIKELY(!thread->is_woken)) {
+		thread->seen.status = LTTV_STATUS_WAIT_CPU;
+		thread->absence = ABSENCE_WAIT;
+		thread->absent = opening_at(trace, cpu, event, thread);
+	}
 }
 
 void apply_wakeup(void *data, const LttEvent *event)
@@ -102,27 +143,18 @@ void apply_wakeup(void *data, const LttEvent *event)
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
 	const Thread *waker = event_thread(trace, cpu, event);
+	show_thread(trace, waker);
 	int32_t tid = read_id(binding, ROLE_TID, event);
 	if (tid <= 0 || is_outranked(binding, &trace->wakeup_rank))
 		return;
 	Thread *thread = thread_get(trace, cpu, tid);
-	name_by_scheduler(binding, ROLE_NAME, event, thread);
+	rename_from(binding, binding->fields[ROLE_NAME], event, thread);
 	// The kernel wakes only a sleeper, so a second wake-up shows that we missed a run. LTT traces mere
 	// attempts.
 	if (G_UNLIKELY(thread->absence == ABSENCE_WAIT) && !thread->is_preempted && !binding->meaning.style &&
 	    binding->rule->rank > 0)
 		thread->absence = ABSENCE_NONE;
-	if (thread->absence != ABSENCE_WAIT) {
-		thread->woken_at = cpu->now;
-		thread_end_absence(trace, thread, thread->seen.cpu, cpu->now, false);
-		thread->waker_tid = lttv_event_tid(event, &waker->seen);
-		thread->waker_name = lttv_event_comm(event, &waker->seen);
-		thread->is_woken = thread->n_running > 0;
-		thread->is_preempted = false;
-		if (!thread->is_woken) {
-			thread->seen.status = LTTV_STATUS_WAIT_CPU;
-			begin_absence(trace, cpu, event, thread, ABSENCE_WAIT);
-		}
-	}
+	if (G_LIKELY(thread->absence != ABSENCE_WAIT))
+		wake(trace, cpu, event, thread, waker);
 	emit_fact(trace, LTTV_FACT_WAKEUP, event, thread, waker);
 }

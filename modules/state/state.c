@@ -21,22 +21,6 @@ static void use(LttvState *interface)
 	lttv_read_from_start(state->context);
 }
 
-static G_GNUC_NO_INLINE const LttvThread *find_thread_of(Trace *trace, const LttEvent *event)
-{
-	return &event_thread(trace, cpu_of(trace, event), event)->seen;
-}
-
-static const LttvThread *thread_of(LttvState *interface, const LttEvent *event)
-{
-	const State *state = (const State *)interface;
-	Trace *trace = state->sole_trace ? state->sole_trace : trace_of(state, event->type->trace);
-	const Cpu *cpu = known_cpu(trace, event);
-	if (G_LIKELY(cpu && event->tid == LTT_UNKNOWN))
-		return &cpu->current->seen;
-	return G_LIKELY(cpu && cpu->actor->key == event->tid) ? &cpu->actor->seen
-							      : find_thread_of(trace, event);
-}
-
 static const LttvMeaning *meaning_of(LttvState *interface, const LttEventType *type)
 {
 	return &binding_of(interface, type)->meaning;
@@ -73,16 +57,19 @@ static size_t reserve(LttvState *interface, size_t size)
 	return place;
 }
 
-static void subscribe(Subscribers *subscribers, Subscriber subscriber)
+static void subscribe(const State *state, Subscriber **list, Subscriber subscriber)
 {
-	subscribers->all = g_renew(Subscriber, subscribers->all, subscribers->length + 1);
-	subscribers->all[subscribers->length++] = subscriber;
+	while (*list)
+		list = &(*list)->next;
+	*list = lttv_alloc(state->context, sizeof subscriber);
+	**list = subscriber;
 }
 
 static void on_fact(LttvState *interface, LttvFactKind kind, LttvFactFunc func, void *data)
 {
 	g_return_if_fail(kind < LTTV_N_FACTS);
-	subscribe(&((State *)interface)->facts[kind], (Subscriber){ .fact = func, .data = data });
+	State *state = (State *)interface;
+	subscribe(state, &state->facts[kind], (Subscriber){ .fact = func, .data = data });
 }
 
 static void on_interval(LttvState *interface, LttvIntervalKind kind, bool is_filtered, LttvIntervalFunc func,
@@ -91,7 +78,7 @@ static void on_interval(LttvState *interface, LttvIntervalKind kind, bool is_fil
 	g_return_if_fail(kind < LTTV_N_INTERVALS);
 	State *state = (State *)interface;
 	state->keeps_intervals = true;
-	subscribe(&state->intervals[kind],
+	subscribe(state, &state->intervals[kind],
 		  (Subscriber){ .interval = func, .data = data, .is_filtered = is_filtered });
 }
 
@@ -134,8 +121,8 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 {
 	State *state = data;
 	*state = (State){
-		.interface = { use, thread_of, meaning_of, style_of, submode_of, reserve, on_fact,
-			       on_interval, sample_of, callchain_of },
+		.interface = { NULL, use, meaning_of, style_of, submode_of, reserve, on_fact, on_interval,
+			       sample_of, callchain_of },
 		.context = context,
 		.traces = g_ptr_array_new_with_free_func(trace_free),
 		.bindings = g_ptr_array_new(),
@@ -146,6 +133,8 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 		.scratch = g_string_new(NULL),
 		.spelling = g_string_new(NULL),
 	};
+	for (LttvIntervalKind kind = 0; kind < LTTV_N_INTERVALS; kind++)
+		state->handed[kind] = (LttvInterval){ .kind = kind, .waker_tid = LTT_UNKNOWN };
 	lttv_window(context, &state->window_begin, &state->window_end);
 	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++)
 		state->bare[mode] =
@@ -153,7 +142,6 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 	const LttTrace *trace;
 	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(context), i)); i++)
 		g_ptr_array_add(state->traces, trace_new(state, trace));
-	state->sole_trace = state->traces->len == 1 ? state->traces->pdata[0] : NULL;
 	return true;
 }
 
@@ -162,8 +150,20 @@ static void follow_header(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Thread *thread = event_thread(binding->trace, event_cpu(binding->trace, event), event);
+	show_thread(binding->trace, thread);
 	if (event->type->comm && lttv_event_tid(event, &thread->seen) != LTT_UNKNOWN)
 		rename_from(binding, event->type->comm, event, thread);
+}
+
+static void find_thread(void *data, const LttEvent *event)
+{
+	show_thread_of(((const Binding *)data)->trace, event);
+}
+
+/* The frequent facts save that call. */
+static bool shows_thread(LttvHookFunc apply)
+{
+	return apply == apply_switch || apply == apply_wakeup || apply == apply_entry || apply == apply_leave;
 }
 
 static void state_bind(void *data, LttvContext *context, const LttEventType *type)
@@ -176,10 +176,13 @@ static void state_bind(void *data, LttvContext *context, const LttEventType *typ
 	g_ptr_array_add(state->bindings, binding);
 	dialect_bind(binding);
 	LttvHookFunc apply = binding->rule ? binding->rule->apply : NULL;
-	if (type->comm || (!apply && !binding->meaning.style))
+	bool has_only_header = !apply && !binding->meaning.style;
+	if (type->comm || has_only_header)
 		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, follow_header, binding);
 	if (apply)
 		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, apply, binding);
+	if (!has_only_header && !shows_thread(apply))
+		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, find_thread, binding);
 }
 
 static bool state_ready(void *data, LttvContext *context, G_GNUC_UNUSED GError **error)
@@ -204,12 +207,8 @@ static void state_clear(void *data)
 	State *state = data;
 	if (!state->context)
 		return;
-	state->facts[LTTV_FACT_FORGET].length = 0; // those who listened are gone
+	state->facts[LTTV_FACT_FORGET] = NULL; // those who listened are gone
 	g_ptr_array_unref(state->traces);
-	for (size_t kind = 0; kind < LTTV_N_FACTS; kind++)
-		g_free(state->facts[kind].all);
-	for (size_t kind = 0; kind < LTTV_N_INTERVALS; kind++)
-		g_free(state->intervals[kind].all);
 	g_ptr_array_unref(state->bindings);
 	g_string_chunk_free(state->names);
 	ltt_values_free(state->values);

@@ -171,8 +171,7 @@ Thread *thread_get_rare(Trace *trace, const Cpu *cpu, int32_t tid)
 
 Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event)
 {
-	thread_assign(trace, &cpu->actor,
-		      cpu->current->key == event->tid ? cpu->current : thread_get(trace, cpu, event->tid));
+	thread_assign(trace, &cpu->actor, thread_get(trace, cpu, event->tid));
 	return cpu->actor;
 }
 

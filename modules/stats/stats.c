@@ -63,40 +63,50 @@ static void count_event(void *data, const LttEvent *event)
 {
 	TypeCounts *type = data;
 	TraceCounts *trace = type->trace;
-	const Stats *stats = type->stats;
 	type->count++;
-	trace->traced.last = MAX(trace->traced.last, event->time);
-	if (G_LIKELY(event->time >= trace->traced.first && (uint32_t)event->cpu < trace->n_cpus))
+	((Usage *)lttv_thread_data(lttv_state_thread(type->state), type->usage_place))->events++;
+	if (G_LIKELY(event->time >= trace->traced.last && event->time >= trace->traced.first &&
+		     (uint32_t)event->cpu < trace->n_cpus)) {
+		trace->traced.last = event->time;
 		trace->cpus[event->cpu].events++;
-	else
+	} else {
 		count_new_time_or_cpu(trace, event);
-	thread_usage(stats, lttv_state_thread(stats->state, event))->events++;
+	}
 }
 
-static inline void add_run(Usage *restrict usage, const LttvInterval *run)
+static inline void add_run(Usage *restrict thread, Usage *restrict cpu, const LttvInterval *run)
 {
-	usage->switches += !run->cut_at_begin;
-	usage->run_ns += length_of(run);
-	if (G_UNLIKELY(run->cut_at_begin || run->cut_at_end))
-		usage->cut_ns += length_of(run);
-	usage->idle_ns += (uint64_t)run->idle_ns;
+	thread->switches++;
+	cpu->switches++;
+	cpu->idle_ns += (uint64_t)run->idle_ns;
+	const int64_t *mode_ns = run->mode_ns;
 #pragma GCC unroll 8
-	for (int mode = 0; mode < LTTV_N_MODES; mode++)
-		usage->mode_ns[mode] += (uint64_t)run->mode_ns[mode];
+	for (int mode = 0; mode < LTTV_N_MODES; mode++) {
+		uint64_t ns = (uint64_t)mode_ns[mode];
+		thread->mode_ns[mode] += ns;
+		cpu->mode_ns[mode] += ns;
+	}
+}
+
+static G_GNUC_NO_INLINE void count_unusual_run(Stats *stats, const LttvInterval *run)
+{
+	Usage *thread = thread_usage(stats, run->thread), no_cpu = { 0 };
+	Usage *cpu = run->cpu >= 0 ? cpu_usage(&stats->traces[run->thread->trace->index], run->cpu) : &no_cpu;
+	add_run(thread, cpu, run);
+	thread->switches -= run->cut_at_begin;
+	cpu->switches -= run->cut_at_begin;
+	if (run->cut_at_begin || run->cut_at_end)
+		thread->cut_ns += length_of(run);
 }
 
 static void count_run(void *data, const LttvInterval *run)
 {
 	Stats *stats = data;
-	add_run(thread_usage(stats, run->thread), run);
-	if (run->cpu >= 0)
-		add_run(cpu_usage(&stats->traces[run->thread->trace->index], run->cpu), run);
-}
-
-static void note_switches(void *data, const LttvInterval *run)
-{
-	Stats *stats = data;
-	stats->traces[run->thread->trace->index].has_switches |= !run->thread->is_assumed;
+	TraceCounts *trace = &stats->traces[run->thread->trace->index];
+	if (G_LIKELY(!run->cut_at_begin && !run->cut_at_end && (uint32_t)run->cpu < trace->n_cpus))
+		add_run(thread_usage(stats, run->thread), &trace->cpus[run->cpu], run);
+	else
+		count_unusual_run(stats, run);
 }
 
 static void count_wait(void *data, const LttvInterval *wait)
@@ -121,7 +131,10 @@ static void count_call(void *data, const LttvInterval *call)
 static void forget_thread(void *data, const LttvFact *fact)
 {
 	Stats *stats = data;
-	tables_add_thread(&stats->tables, fact->thread, thread_usage(stats, fact->thread));
+	const LttvThread *thread = fact->thread;
+	// An idle thread is assumed until its CPU switches.
+	stats->traces[thread->trace->index].has_switches |= thread->tid == 0 && !thread->is_assumed;
+	tables_add_thread(&stats->tables, thread, thread_usage(stats, thread));
 }
 
 static void count_loss(void *data, const LttNotice *notice)
@@ -157,7 +170,6 @@ static bool stats_start(void *data, LttvContext *context, GError **error G_GNUC_
 	LttvState *state = stats->state = lttv_state_get(context);
 	stats->usage_place = lttv_state_reserve(state, sizeof(Usage));
 	lttv_state_on_interval(state, LTTV_INTERVAL_RUN, count_run, stats);
-	lttv_state_on_every_interval(state, LTTV_INTERVAL_RUN, note_switches, stats);
 	lttv_state_on_interval(state, LTTV_INTERVAL_WAIT, count_wait, stats);
 	lttv_state_on_interval(state, LTTV_INTERVAL_CALL, count_call, stats);
 	lttv_state_on_fact(state, LTTV_FACT_FORGET, forget_thread, stats);
@@ -168,7 +180,10 @@ static void stats_bind(void *data, LttvContext *context, const LttEventType *typ
 {
 	Stats *stats = data;
 	TypeCounts *counts = g_new(TypeCounts, 1);
-	*counts = (TypeCounts){ .trace = &stats->traces[type->trace->index], .stats = stats, .type = type };
+	*counts = (TypeCounts){ .trace = &stats->traces[type->trace->index],
+				.state = stats->state,
+				.usage_place = stats->usage_place,
+				.type = type };
 	g_ptr_array_add(stats->types, counts);
 	lttv_add_hook(context, type, LTTV_PRIORITY_DEFAULT,
 		      type->is_side_band ? count_side_band : count_event, counts);

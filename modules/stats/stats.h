@@ -8,9 +8,9 @@
 /* What a thread or a CPU did. */
 typedef struct {
 	uint64_t events, switches;
-	uint64_t run_ns, cut_ns;
-	uint64_t mode_ns[LTTV_N_MODES], idle_ns;
-	uint64_t wait_ns;
+	uint64_t mode_ns[LTTV_N_MODES];
+	uint64_t idle_ns;	  // of a CPU
+	uint64_t cut_ns, wait_ns; // of a thread
 } Usage;
 
 typedef struct {
@@ -26,12 +26,11 @@ typedef struct {
 	bool has_switches; // whatever the filter says
 } TraceCounts;
 
-typedef struct Stats Stats;
-
 typedef struct {
 	uint64_t count;
 	TraceCounts *trace;
-	const Stats *stats;
+	const LttvState *state; // as in Stats, but one load nearer
+	size_t usage_place;
 	const LttEventType *type;
 } TypeCounts;
 
@@ -48,7 +47,7 @@ typedef struct {
 	GHashTable *named;		// the trace and pid of each process that has a name
 } Tables;
 
-struct Stats {
+typedef struct {
 	LttvState *state;
 	size_t usage_place;
 	TraceCounts *traces;
@@ -57,7 +56,7 @@ struct Stats {
 	CallCounts *calls; // by the index of a submode
 	uint32_t n_calls;
 	Tables tables;
-};
+} Stats;
 
 void tables_init(Tables *tables, LttvContext *context);
 void tables_clear(Tables *tables);

@@ -20,8 +20,8 @@
 #define USAGE_COLUMNS                                                                  \
 	TIME("cpu_ns", IF_USED), SHARE("cpu_ns"), TIME("cut_ns", NEVER), MODE_COLUMNS, \
 		TIME("wait_ns", IF_USED), COUNT("switches", IF_USED), COUNT("events", ALWAYS)
-#define USAGE_CELLS(usage)                                                                    \
-	lttv_uint((usage)->run_ns), lttv_uint((usage)->cut_ns), MODE_CELLS((usage)->mode_ns), \
+#define USAGE_CELLS(usage)                                                                   \
+	lttv_uint(busy_ns(usage)), lttv_uint((usage)->cut_ns), MODE_CELLS((usage)->mode_ns), \
 		lttv_uint((usage)->wait_ns), lttv_uint((usage)->switches), lttv_uint((usage)->events)
 
 static const char *const mode_names[LTTV_N_MODES] = {
@@ -66,6 +66,14 @@ static void init_trace_tables(Tables *tables, LttvContext *context)
 		.title = "all CPUs together", .sort = "-total_ns");
 }
 
+static uint64_t busy_ns(const Usage *usage)
+{
+	uint64_t ns = 0;
+	for (int mode = 0; mode < LTTV_N_MODES; mode++)
+		ns += usage->mode_ns[mode];
+	return ns;
+}
+
 static void add_mode(Tables *tables, const char *name, uint64_t ns)
 {
 	if (ns)
@@ -74,9 +82,10 @@ static void add_mode(Tables *tables, const char *name, uint64_t ns)
 
 static void add_cpu(Tables *tables, const LttTrace *trace, uint32_t cpu, const Usage *usage)
 {
-	LTTV_ROW(tables->cpus, lttv_uint(trace->index), lttv_uint(cpu), lttv_uint(usage->run_ns),
-		 lttv_uint(usage->run_ns - usage->idle_ns), lttv_uint(usage->idle_ns),
-		 MODE_CELLS(usage->mode_ns), lttv_uint(usage->switches), lttv_uint(usage->events));
+	LTTV_ROW(tables->cpus, lttv_uint(trace->index), lttv_uint(cpu),
+		 lttv_uint(busy_ns(usage) + usage->idle_ns), lttv_uint(busy_ns(usage)),
+		 lttv_uint(usage->idle_ns), MODE_CELLS(usage->mode_ns), lttv_uint(usage->switches),
+		 lttv_uint(usage->events));
 	add_mode(tables, "idle", usage->idle_ns);
 	for (int mode = 0; mode < LTTV_N_MODES; mode++)
 		add_mode(tables, mode_names[mode], usage->mode_ns[mode]);
@@ -84,7 +93,7 @@ static void add_cpu(Tables *tables, const LttTrace *trace, uint32_t cpu, const U
 
 static bool is_used(const Usage *usage)
 {
-	return usage->events || usage->switches || usage->run_ns || usage->wait_ns;
+	return usage->events || usage->switches || busy_ns(usage) || usage->idle_ns || usage->wait_ns;
 }
 
 static bool lacks_user_mode(const TraceCounts *counts)

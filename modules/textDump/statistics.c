@@ -135,7 +135,7 @@ static void count_event(void *data, const LttEvent *event)
 	Statistics *statistics = data;
 	if (event->time < statistics->begin)
 		return;
-	const LttvThread *thread = lttv_state_thread(statistics->state, event);
+	const LttvThread *thread = lttv_state_thread(statistics->state);
 	Leaf *leaf = find_leaf(statistics, thread, event->cpu, thread->function, thread->submode);
 	uint32_t i = 0;
 	while (i < leaf->n_counts && leaf->counts[i].type != event->type)

@@ -90,7 +90,7 @@ static void queue_line(void *data, const LttEvent *event)
 	line->plan = plan;
 	if (plan->symbol_field)
 		line->symbol = lttv_state_submode(dump->state, event)->symbol;
-	const LttvThread *thread = lttv_state_thread(dump->state, event);
+	const LttvThread *thread = lttv_state_thread(dump->state);
 	line->mode = thread->mode;
 	line->status = thread->status;
 	line->who = who_is(plan, event, thread);

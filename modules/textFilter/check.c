@@ -127,7 +127,7 @@ static Outcome compare_decoded_field(const Check *check, const Case *c)
 static const LttvThread *thread_of(Case *c)
 {
 	if (!c->thread)
-		c->thread = lttv_state_thread(c->state, c->event);
+		c->thread = lttv_state_thread(c->state);
 	return c->thread;
 }
 

@@ -34,7 +34,10 @@ static Leaving leaving(const Binding *binding, int64_t state)
 {
 	Kernel *kernel = binding->trace->own;
 	bool is_one_bit = ((uint64_t)state & ((uint64_t)state - 1)) == 0;
-	kernel->has_own_states |= !is_one_bit || state > LEAST_PREEMPTED;
+	if (!kernel->has_own_states && (!is_one_bit || state > LEAST_PREEMPTED)) {
+		kernel->has_own_states = true;
+		forget_known_states(binding);
+	}
 	if ((state == DEAD_OR_PARKED && kernel->release >= RELEASE(4, 14, 0)) ||
 	    (state == PARKED_OR_PREEMPTED && kernel->release >= RELEASE(3, 9, 0)))
 		return (Leaving){ .letters = "P" };

@@ -81,7 +81,10 @@ Leaving ftrace_leaving(const Binding *binding, int64_t state)
 		return (Leaving){ "R+", .is_runnable = true };
 	if (bits == OLD_IDLE)
 		return leaving_as('I');
-	states->is_numbered |= states->has_one_bit && !is_one_bit && bits < LAST_NUMBER;
+	if (!states->is_numbered && states->has_one_bit && !is_one_bit && bits < LAST_NUMBER) {
+		states->is_numbered = true;
+		forget_known_states(binding);
+	}
 	unsigned bit = states->is_numbered && bits <= LAST_NUMBER ? (unsigned)bits - 1
 								  : (unsigned)__builtin_ctzll(bits);
 	return bit < STATE_BITS ? states->by_bit[bit] : (Leaving){ NULL };
