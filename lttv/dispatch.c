@@ -27,14 +27,26 @@ static size_t plan_calls(const LttvHookList *lists, const LttEvent *const *event
 	return n_calls;
 }
 
+/* Under the usual defences against Spectre, a processor expects a call to go where it last went. So the first few
+ * hooks of a list have a call each, and most of those always go to one place. */
+static inline void call_each(const LttvHook *hook, const LttEvent *event)
+{
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++, hook++) {
+		if (!hook->func)
+			return;
+		hook->func(hook->data, event);
+	}
+	for (; hook->func; hook++)
+		hook->func(hook->data, event);
+}
+
 static void make_calls(const Call *calls, size_t n)
 {
 	for (const Call *call = calls; call != calls + n; call++) {
 		const LttvHook *hook = call->hooks;
 		__builtin_prefetch(&call->later->data);
-		do
-			hook->func(hook->data, call->event);
-		while ((++hook)->func);
+		call_each(hook, call->event);
 	}
 }
 

@@ -253,6 +253,8 @@ static void take_events(Stream *stream, LttBatch *batch, Key limit)
 		const LttEvent *event = run->next;
 		if (G_UNLIKELY(event->size > (size_t)(end - payload)))
 			break;
+		__builtin_prefetch(event + 3);
+		__builtin_prefetch(event->data + 3 * USUAL_PAYLOAD);
 		if (G_LIKELY(event->size <= USUAL_PAYLOAD)) // a fixed size takes a few moves, and no call
 			memcpy(payload, event->data, USUAL_PAYLOAD);
 		else
