@@ -64,7 +64,7 @@ const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, L
 		const LttField *member = members[i];
 		all[i + 1] = (LttValue){ .field = member, .extent = 1 };
 		if (G_LIKELY(member->shortcut.mask))
-			all[i + 1].i = ltt_event_load_int_(event, &member->shortcut);
+			all[i + 1].i = ltt_shortcut_int(event, &member->shortcut);
 		else
 			ltt_value_load(&all[i + 1], event->data + member->shortcut.offset);
 	}

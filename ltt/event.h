@@ -38,7 +38,7 @@ typedef enum {
 /** How the trace asks for an integer to be shown. */
 typedef enum { LTT_DISPLAY_DECIMAL, LTT_DISPLAY_HEX, LTT_DISPLAY_CHAR, LTT_DISPLAY_BOOLEAN } LttDisplay;
 
-/** Private, but the inline functions below read it, so it never changes. */
+/** Where a field lies if one load gives it. A loop in a hurry may keep a copy. It never gains members. */
 typedef struct {
 	uint64_t mask, sign;	    // of an integer that one load gives; its sign bit, or 0
 	int32_t offset;		    // from the event's data
@@ -129,10 +129,11 @@ const LttStream *ltt_event_stream(const LttEvent *event);
  */
 bool ltt_event_value(const LttEvent *event, const LttField *field, LttValue *value);
 
-/* Private: the two ways of ltt_event_int(). */
+/* Private: the long way of ltt_event_int(). */
 int64_t ltt_event_find_int_(const LttEvent *event, const LttField *field);
 
-static inline int64_t ltt_event_load_int_(const LttEvent *event, const LttShortcut *shortcut)
+/** Reads an integer. The size of @event must be at least @shortcut's int_end. */
+static inline int64_t ltt_shortcut_int(const LttEvent *event, const LttShortcut *shortcut)
 {
 	uint64_t bits;
 	memcpy(&bits, event->data + shortcut->offset, sizeof bits);
@@ -147,7 +148,7 @@ static inline int64_t ltt_event_load_int_(const LttEvent *event, const LttShortc
 static inline int64_t ltt_event_int(const LttEvent *event, const LttField *field)
 {
 	if (G_LIKELY(field && field->shortcut.int_end <= event->size))
-		return ltt_event_load_int_(event, &field->shortcut);
+		return ltt_shortcut_int(event, &field->shortcut);
 	return ltt_event_find_int_(event, field);
 }
 

@@ -61,6 +61,7 @@ static bool bind_rule(Binding *binding, const Rule *rule)
 	}
 	memcpy(binding->fields, fields, sizeof fields);
 	binding->rule = rule;
+	binding->rank = rule->rank;
 	if (wild && rule->apply == apply_entry)
 		binding->submode = submode_get_named(binding->trace, rule->mode, wild);
 	return true;
@@ -82,15 +83,9 @@ static void describe(Binding *binding)
 	binding->shows_user_mode = rule->mode == LTTV_MODE_SYSCALL && !binding->meaning.style;
 }
 
-void dialect_bind(Binding *binding)
+static void find_rule(Binding *binding)
 {
-	const Dialect *dialect = binding->trace->dialect;
-	binding->meaning.style = dialect->style;
-	binding->cpu = dialect->cpu_field ? ltt_event_type_field(binding->type, dialect->cpu_field) : NULL;
-	for (SampleField field = 0; dialect->samples && field < N_SAMPLE_FIELDS; field++)
-		binding->sample_fields[field] = find_field(binding->type, dialect->samples->fields[field]);
-	binding->meaning.is_sample = binding->sample_fields[SAMPLE_PERIOD];
-	for (const Rule *const *table = dialect->tables; *table; table++) {
+	for (const Rule *const *table = binding->trace->dialect->tables; *table; table++) {
 		for (const Rule *rule = *table; rule->event; rule++) {
 			if (!bind_rule(binding, rule))
 				continue;
@@ -102,6 +97,28 @@ void dialect_bind(Binding *binding)
 	}
 }
 
+static LttShortcut shortcut_to(const LttField *field, Role role)
+{
+	bool is_id = role == ROLE_TID || role == ROLE_PID || role == ROLE_OTHER_TID || role == ROLE_OTHER_PID;
+	if (!field || (is_id && field->bits < 32))
+		return (LttShortcut){ .int_end = UINT32_MAX, .text_end = UINT32_MAX };
+	return field->shortcut;
+}
+
+void dialect_bind(Binding *binding)
+{
+	const Dialect *dialect = binding->trace->dialect;
+	binding->meaning.style = dialect->style;
+	binding->cpu = dialect->cpu_field ? ltt_event_type_field(binding->type, dialect->cpu_field) : NULL;
+	for (SampleField field = 0; dialect->samples && field < N_SAMPLE_FIELDS; field++)
+		binding->sample_fields[field] = find_field(binding->type, dialect->samples->fields[field]);
+	binding->meaning.is_sample = binding->sample_fields[SAMPLE_PERIOD];
+	find_rule(binding);
+	binding->fields[ROLE_COMM] = binding->type->comm;
+	for (Role role = 0; role < N_ROLES; role++)
+		binding->shortcuts[role] = shortcut_to(binding->fields[role], role);
+}
+
 int32_t event_cpu_from_field(const Trace *trace, const LttEvent *event)
 {
 	const Binding *binding = trace->state->bindings->pdata[event->type->id];
@@ -110,9 +127,8 @@ int32_t event_cpu_from_field(const Trace *trace, const LttEvent *event)
 }
 
 /* LTT 0.7 has a path as a sequence of bytes. */
-static void spell(const LttField *field, const LttEvent *event, GString *spelling)
+static void spell(const LttField *field, const LttEvent *event, LttValues *values, GString *spelling)
 {
-	g_autoptr(LttValues) values = ltt_values_new();
 	const LttValue *fields = ltt_event_decode(event, event->type->fields, values);
 	g_string_truncate(spelling, 0);
 	LTT_FOR_EACH_PART(value, fields)
@@ -130,7 +146,7 @@ bool read_text(const Binding *binding, const LttField *field, const LttEvent *ev
 	    field->members[0]->bits != 8)
 		return false;
 	GString *spelling = binding->trace->state->spelling;
-	spell(field, event, spelling);
+	spell(field, event, binding->trace->state->values, spelling);
 	text->text = spelling->str;
 	text->length = (uint32_t)spelling->len;
 	return true;

@@ -19,6 +19,7 @@ typedef enum {
 	ROLE_ADDRESS,
 	ROLE_SIZE,   // of a mapping
 	ROLE_OFFSET, // in a mapped file
+	ROLE_COMM,   // of the event's own thread; the type gives it, not a rule
 	N_ROLES,
 } Role;
 
@@ -69,7 +70,9 @@ struct Binding {
 	Trace *trace;
 	const LttEventType *type;
 	const Rule *rule; // NULL if the type means nothing
+	unsigned rank;	  // of the rule
 	const LttField *fields[N_ROLES];
+	LttShortcut shortcuts[N_ROLES]; // of those; one that is absent has none
 	const LttField *cpu;
 	const LttField *sample_fields[N_SAMPLE_FIELDS];
 	bool shows_user_mode;	  // it is the entry or exit of a system call, and we may learn from that
@@ -117,13 +120,21 @@ static inline void forget_known_states(const Binding *binding)
 
 static inline int64_t read_int(const Binding *binding, Role role, const LttEvent *event)
 {
-	return ltt_event_int(event, binding->fields[role]);
+	const LttShortcut *shortcut = &binding->shortcuts[role];
+	return G_LIKELY(shortcut->int_end <= event->size) ? ltt_shortcut_int(event, shortcut)
+							  : ltt_event_int(event, binding->fields[role]);
 }
 
 /** Reads a tid or a pid; LTT_UNKNOWN if the type has no such field. */
 static inline int32_t read_id(const Binding *binding, Role role, const LttEvent *event)
 {
-	return binding->fields[role] ? (int32_t)read_int(binding, role, event) : LTT_UNKNOWN;
+	const LttShortcut *shortcut = &binding->shortcuts[role];
+	if (G_UNLIKELY(shortcut->int_end > event->size))
+		return binding->fields[role] ? (int32_t)ltt_event_int(event, binding->fields[role])
+					     : LTT_UNKNOWN;
+	int32_t id; // no narrower one has a shortcut here
+	memcpy(&id, event->data + shortcut->offset, sizeof id);
+	return id;
 }
 
 /** Reads a string, or bytes that spell one, into @text. It is valid until the next call. */
@@ -132,22 +143,23 @@ bool read_text(const Binding *binding, const LttField *field, const LttEvent *ev
 void rename_from_new_bytes(const Binding *binding, const LttField *field, const LttEvent *event,
 			   Thread *thread);
 
-/** Gives @thread the name in @field, if there is one. Nearly always it has that name already. */
-static inline void rename_from(const Binding *binding, const LttField *field, const LttEvent *event,
-			       Thread *thread)
+/** Gives @thread the name in a field, if there is one. Nearly always it has that name already. */
+static inline void rename_from(const Binding *binding, Role role, const LttEvent *event, Thread *thread)
 {
-	if (!field)
-		return;
-	const char *bytes = ltt_event_short_text(event, field);
-	if (G_UNLIKELY(!bytes || memcmp(bytes, thread->name_bytes, LTT_SHORT_TEXT) != 0))
-		rename_from_new_bytes(binding, field, event, thread);
+	const LttShortcut *shortcut = &binding->shortcuts[role];
+	bool is_same =
+		G_LIKELY(shortcut->text_end <= event->size) &&
+		G_LIKELY(memcmp(event->data + shortcut->offset, thread->name_bytes, LTT_SHORT_TEXT) == 0);
+	if (!is_same && G_UNLIKELY(binding->fields[role]))
+		rename_from_new_bytes(binding, binding->fields[role], event, thread);
 }
 
 static inline bool is_outranked(const Binding *binding, unsigned *highest)
 {
-	unsigned rank = binding->rule->rank;
-	*highest = MAX(*highest, rank);
-	return rank != 0 && rank < *highest;
+	if (G_LIKELY(binding->rank == 0 || binding->rank == *highest))
+		return false;
+	*highest = MAX(*highest, binding->rank);
+	return binding->rank < *highest;
 }
 
 /* samples.c */

@@ -63,7 +63,7 @@ void apply_fork(void *data, const LttEvent *event)
 	if (read_id(binding, ROLE_PID, event) > 0)
 		child->seen.pid = read_id(binding, ROLE_PID, event);
 	if (!trace->dialect->scheduler_never_renames)
-		rename_from(binding, binding->fields[ROLE_NAME], event, child);
+		rename_from(binding, ROLE_NAME, event, child);
 	if (is_news)
 		emit_fact(trace, LTTV_FACT_FORK, event, child, parent);
 }
@@ -121,7 +121,7 @@ void apply_rename(void *data, const LttEvent *event)
 	Thread *thread = event_thread(binding->trace, cpu, event);
 	if (binding->fields[ROLE_TID])
 		thread = thread_get(binding->trace, cpu, read_id(binding, ROLE_TID, event));
-	rename_from(binding, binding->fields[ROLE_NAME], event, thread);
+	rename_from(binding, ROLE_NAME, event, thread);
 }
 
 void apply_brand(void *data, const LttEvent *event)
@@ -157,7 +157,7 @@ void apply_free(void *data, const LttEvent *event)
 
 static void describe_thread(const Binding *binding, const LttEvent *event, Thread *thread, int32_t ppid)
 {
-	rename_from(binding, binding->fields[ROLE_NAME], event, thread);
+	rename_from(binding, ROLE_NAME, event, thread);
 	if (read_id(binding, ROLE_PID, event) > 0)
 		thread->seen.pid = read_id(binding, ROLE_PID, event);
 	if (binding->fields[ROLE_KERNEL])

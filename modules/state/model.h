@@ -35,7 +35,7 @@ typedef struct {
 	LttvThread seen; // first, so that an LttvThread is its Thread
 	int64_t key;	 // its tid, until a new thread takes that over
 	size_t name_length;
-	char name_bytes[LTT_SHORT_TEXT]; // as an event last gave its name; they end in no NUL if none did
+	char name_bytes[LTT_SHORT_TEXT]; // as an event last gave its name
 	unsigned references;		 // one while it lives, and one for each place in a Cpu
 	unsigned n_running;		 // can pass 1 where switches were lost
 	bool is_dead;
@@ -143,9 +143,8 @@ static inline Thread **recent_place(Trace *trace, int32_t tid)
 /** Returns the living thread of that tid, which is added if need be. */
 static inline Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid)
 {
-	Thread *const choices[] = { *recent_place(trace, tid),
-				    cpu->idle }; // a branch would often be guessed wrong
-	Thread *thread = choices[tid == 0];
+	Thread *const *places[] = { recent_place(trace, tid), &cpu->idle };
+	Thread *thread = *places[tid == 0]; // a branch would often be guessed wrong
 	return G_LIKELY(thread && thread->key == tid && !thread->is_dead) ? thread
 									  : thread_get_rare(trace, cpu, tid);
 }

@@ -65,7 +65,7 @@ static inline Thread *changing_thread(const Binding *binding, Cpu *cpu, const Lt
 	Thread *thread = event_thread(binding->trace, cpu, event);
 	show_thread(binding->trace, thread);
 	// Which mode comes next cannot be predicted, so the one branch here is on the rare result.
-	bool is_of_idle = (binding->rule->mode == LTTV_MODE_SYSCALL) & (thread->seen.tid == 0);
+	bool is_of_idle = ((binding->meaning.mode ^ LTTV_MODE_SYSCALL) | (uint32_t)thread->seen.tid) == 0;
 	return G_UNLIKELY(is_of_idle) || is_outranked(binding, &binding->trace->syscall_rank) ? NULL : thread;
 }
 
@@ -74,11 +74,12 @@ G_ALWAYS_INLINE static inline const LttvSubmode *entered_submode(const Binding *
 {
 	Trace *trace = binding->trace;
 	const LttField *number = binding->fields[ROLE_NUMBER];
-	if (binding->submode || !number)
-		return binding->submode ? binding->submode : trace->state->bare[binding->rule->mode];
-	LttvSubmode *submode = submode_get(trace, binding->rule->mode, ltt_event_int(event, number), number);
+	if (G_UNLIKELY(binding->submode || !number))
+		return binding->submode ? binding->submode : trace->state->bare[binding->meaning.mode];
+	LttvSubmode *submode =
+		submode_get(trace, binding->meaning.mode, read_int(binding, ROLE_NUMBER, event), number);
 	LttValue name;
-	if (binding->fields[ROLE_NAME] && submode_is_nameless(submode) &&
+	if (G_UNLIKELY(binding->fields[ROLE_NAME]) && submode_is_nameless(submode) &&
 	    read_text(binding, binding->fields[ROLE_NAME], event, &name))
 		submode_rename(trace, submode, name.text, name.length);
 	return submode;
@@ -89,7 +90,7 @@ static G_GNUC_NO_INLINE bool enters_without_exit(const Binding *binding, Cpu *cp
 						 Thread *thread)
 {
 	Trace *trace = binding->trace;
-	LttvMode mode = binding->rule->mode;
+	LttvMode mode = binding->meaning.mode;
 	if (binding->meaning.style || (trace->exits[mode] == EXITS_UNSEEN && thread->seen.mode != mode) ||
 	    mode == LTTV_MODE_SYSCALL)
 		return false;
@@ -109,22 +110,23 @@ void apply_entry(void *data, const LttEvent *event)
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
 	Thread *thread = changing_thread(binding, cpu, event);
-	if (!thread || (G_UNLIKELY(trace->exits[binding->rule->mode] != EXITS_SEEN) &&
+	if (!thread || (G_UNLIKELY(trace->exits[binding->meaning.mode] != EXITS_SEEN) &&
 			enters_without_exit(binding, cpu, event, thread)))
 		return;
 	if (binding->shows_user_mode)
 		learn_from_syscall(trace, thread, cpu->now, true);
 	cpu_end_slice(trace, cpu);
 	Frame *frame = push(thread, entered_submode(binding, event));
-	cpu_begin_slice(trace, cpu, event, thread);
-	frame->entry = opening_at(trace, cpu, event, thread);
+	frame->entry = cpu_begin_slice(trace, cpu, event, thread);
+	if (G_UNLIKELY(thread != cpu->current))
+		frame->entry = opening_at(trace, cpu, event, thread);
 }
 
 void apply_leave(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Trace *trace = binding->trace;
-	LttvMode mode = binding->rule->mode;
+	LttvMode mode = binding->meaning.mode;
 	Cpu *cpu = event_cpu(trace, event);
 	Thread *thread = changing_thread(binding, cpu, event);
 	if (!thread)
@@ -134,7 +136,7 @@ void apply_leave(void *data, const LttEvent *event)
 	thread->is_woken &= mode != LTTV_MODE_SYSCALL; // it did not go to sleep after all
 	if (binding->shows_user_mode)
 		learn_from_syscall(trace, thread, cpu->now, false);
-	if (thread->top > 0 && thread->seen.mode == mode)
+	if (G_LIKELY(thread->top > 0 && thread->seen.mode == mode))
 		pop(trace, thread, cpu->number, cpu->now, false);
 	cpu_begin_slice(trace, cpu, event, thread);
 }

@@ -89,7 +89,7 @@ static inline Thread *previous_thread(const Binding *binding, Cpu *cpu, const Lt
 		return thread;
 	if (G_UNLIKELY(thread->key != tid))
 		thread = thread_get_rare(binding->trace, cpu, tid);
-	rename_from(binding, binding->fields[ROLE_OTHER_NAME], event, thread);
+	rename_from(binding, ROLE_OTHER_NAME, event, thread);
 	cpu->idle->seen.is_assumed = false;
 	return thread;
 }
@@ -114,7 +114,7 @@ void apply_switch(void *data, const LttEvent *event)
 	if (G_UNLIKELY(state->leaving.is_dead))
 		switch_out_for_good(trace, cpu, previous);
 	Thread *next = thread_get(trace, cpu, read_id(binding, ROLE_TID, event));
-	rename_from(binding, binding->fields[ROLE_NAME], event, next);
+	rename_from(binding, ROLE_NAME, event, next);
 	switch_in(trace, cpu, event, next);
 	show_thread(trace, event->tid != LTT_UNKNOWN ? cpu->actor : next);
 	emit_fact(trace, LTTV_FACT_SWITCH, event, next, previous);
@@ -148,11 +148,11 @@ void apply_wakeup(void *data, const LttEvent *event)
 	if (tid <= 0 || is_outranked(binding, &trace->wakeup_rank))
 		return;
 	Thread *thread = thread_get(trace, cpu, tid);
-	rename_from(binding, binding->fields[ROLE_NAME], event, thread);
+	rename_from(binding, ROLE_NAME, event, thread);
 	// The kernel wakes only a sleeper, so a second wake-up shows that we missed a run. LTT traces mere
 	// attempts.
 	if (G_UNLIKELY(thread->absence == ABSENCE_WAIT) && !thread->is_preempted && !binding->meaning.style &&
-	    binding->rule->rank > 0)
+	    binding->rank > 0)
 		thread->absence = ABSENCE_NONE;
 	if (G_LIKELY(thread->absence != ABSENCE_WAIT))
 		wake(trace, cpu, event, thread, waker);

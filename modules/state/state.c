@@ -152,7 +152,7 @@ static void follow_header(void *data, const LttEvent *event)
 	Thread *thread = event_thread(binding->trace, event_cpu(binding->trace, event), event);
 	show_thread(binding->trace, thread);
 	if (event->type->comm && lttv_event_tid(event, &thread->seen) != LTT_UNKNOWN)
-		rename_from(binding, event->type->comm, event, thread);
+		rename_from(binding, ROLE_COMM, event, thread);
 }
 
 static void find_thread(void *data, const LttEvent *event)

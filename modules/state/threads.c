@@ -12,9 +12,11 @@ const char *state_intern(State *state, const char *text, size_t length)
 	return g_string_chunk_insert_const(state->names, state->scratch->str);
 }
 
+/* An event that has just these bytes gives an empty name, which is none. */
 static void forget_name_bytes(Thread *thread)
 {
-	memset(thread->name_bytes, '?', sizeof thread->name_bytes);
+	memset(thread->name_bytes, UINT8_MAX, sizeof thread->name_bytes);
+	thread->name_bytes[0] = '\0';
 }
 
 void thread_rename(Trace *trace, Thread *thread, const char *name, size_t length)

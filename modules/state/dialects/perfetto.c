@@ -81,7 +81,7 @@ static void apply_thread(void *data, const LttEvent *event)
 	const Binding *binding = data;
 	Thread *thread = described_thread(binding, event);
 	if (thread)
-		rename_from(binding, binding->fields[ROLE_NAME], event, thread);
+		rename_from(binding, ROLE_NAME, event, thread);
 }
 
 static void apply_process(void *data, const LttEvent *event)
@@ -90,7 +90,7 @@ static void apply_process(void *data, const LttEvent *event)
 	Thread *leader = described_thread(binding, event);
 	LttValue ppid;
 	if (leader && !leader->seen.name) // that of the process is only a stand-in for the thread's own
-		rename_from(binding, binding->fields[ROLE_NAME], event, leader);
+		rename_from(binding, ROLE_NAME, event, leader);
 	if (leader && ltt_event_value(event, binding->fields[ROLE_OTHER_TID], &ppid))
 		leader->seen.ppid = (int32_t)ppid.i;
 }
