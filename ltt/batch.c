@@ -186,7 +186,7 @@ LttHold *ltt_hold_new(void)
 size_t ltt_hold_add(LttHold *hold, const LttEvent *event)
 {
 	LttBatch *batch = event->batch;
-	if (G_UNLIKELY(batch->held_by != hold)) {
+	if (LTT_UNLIKELY(batch->held_by != hold)) {
 		batch->held_by = hold;
 		if (batch->references++ == 1)
 			hold->weight += ltt_batch_weight(batch);

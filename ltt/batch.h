@@ -67,7 +67,7 @@ void ltt_batch_grow_events(LttBatch *batch);
 static inline LttEvent *ltt_batch_add(LttBatch *batch, const LttEventType *type, int64_t time, int32_t cpu,
 				      uint64_t position, const uint8_t *data, uint32_t size)
 {
-	if (G_UNLIKELY(batch->n_events == batch->max_events))
+	if (LTT_UNLIKELY(batch->n_events == batch->max_events))
 		ltt_batch_grow_events(batch);
 	LttEvent *event = &batch->events[batch->n_events++];
 	ltt_claim_ahead(event);
@@ -91,7 +91,7 @@ void ltt_batch_reserve(LttBatch *batch, size_t capacity);
 /** Returns @size more bytes to write, for a payload that is copied, inflated or rebuilt. */
 static inline uint8_t *ltt_batch_extend(LttBatch *batch, size_t size)
 {
-	if (G_UNLIKELY(size > batch->capacity - batch->size))
+	if (LTT_UNLIKELY(size > batch->capacity - batch->size))
 		ltt_batch_reserve(batch,
 				  MAX(batch->size + size, MAX(batch->budget, batch->capacity * 3 / 2)));
 	batch->size += size;

@@ -2,9 +2,7 @@
 #ifndef LTT_CLOCK_H
 #define LTT_CLOCK_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <ltt/event.h>
 
 #define LTT_NS_PER_SECOND UINT64_C(1000000000)
 
@@ -44,7 +42,7 @@ typedef struct {
 
 static inline int64_t ltt_cycle_clock_time(const LttCycleClock *clock, uint64_t count)
 {
-	if (G_UNLIKELY(count < clock->origin_count))
+	if (LTT_UNLIKELY(count < clock->origin_count))
 		return (int64_t)(clock->origin_ns -
 				 ltt_ratio_apply(&clock->rate, clock->origin_count - count));
 	return (int64_t)(clock->origin_ns + ltt_ratio_apply(&clock->rate, count - clock->origin_count));

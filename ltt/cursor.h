@@ -64,7 +64,7 @@ typedef struct {
 /** Moves the next @size bytes of @c into @part. */
 static inline bool ltt_cursor_take(LttCursor *c, uint64_t size, LttCursor *part, GError **error)
 {
-	if (G_UNLIKELY(size > c->left))
+	if (LTT_UNLIKELY(size > c->left))
 		return ltt_fail(error, LTT_ERROR_TRUNCATED,
 				"offset %" PRIu64 ": need %" PRIu64 " bytes, %zu left", c->offset, size,
 				c->left);

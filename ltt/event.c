@@ -35,7 +35,7 @@ static G_GNUC_NO_INLINE const LttValue *walk_scope(const LttEvent *event, const 
 	values->length = 1;
 	bool ok = decoder ? decoder->decode(event, scope, values)
 			  : ltt_layout_decode_members(event, scope, values);
-	if (G_UNLIKELY(!ok)) {
+	if (LTT_UNLIKELY(!ok)) {
 		ltt_trace_note_undecodable(event);
 		values->length = 1;
 	}
@@ -63,7 +63,7 @@ const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, L
 	for (size_t i = 0; i < n; i++) {
 		const LttField *member = members[i];
 		all[i + 1] = (LttValue){ .field = member, .extent = 1 };
-		if (G_LIKELY(member->shortcut.mask))
+		if (LTT_LIKELY(member->shortcut.mask))
 			all[i + 1].i = ltt_shortcut_int(event, &member->shortcut);
 		else
 			ltt_value_load(&all[i + 1], event->data + member->shortcut.offset);
@@ -75,7 +75,7 @@ static LttValues *thread_values(void)
 {
 	static GPrivate key = G_PRIVATE_INIT((GDestroyNotify)ltt_values_free);
 	LttValues *values = g_private_get(&key);
-	if (G_UNLIKELY(!values)) {
+	if (LTT_UNLIKELY(!values)) {
 		values = ltt_values_new();
 		g_private_set(&key, values);
 	}

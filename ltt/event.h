@@ -14,6 +14,10 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
 
+/* Not GLib's: gcc 12 lays the code out as if those said the opposite. */
+#define LTT_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define LTT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 /** The time of an event that has none. It sorts before every other. */
 #define LTT_NO_TIME INT64_MIN
 /** A CPU, thread or process that the trace does not tell. */
@@ -147,7 +151,7 @@ static inline int64_t ltt_shortcut_int(const LttEvent *event, const LttShortcut 
  */
 static inline int64_t ltt_event_int(const LttEvent *event, const LttField *field)
 {
-	if (G_LIKELY(field && field->shortcut.int_end <= event->size))
+	if (LTT_LIKELY(field && field->shortcut.int_end <= event->size))
 		return ltt_shortcut_int(event, &field->shortcut);
 	return ltt_event_find_int_(event, field);
 }
@@ -163,10 +167,10 @@ static inline int64_t ltt_event_int(const LttEvent *event, const LttField *field
  */
 static inline const char *ltt_event_short_text(const LttEvent *event, const LttField *field)
 {
-	if (G_UNLIKELY(field->shortcut.text_end > event->size))
+	if (LTT_UNLIKELY(field->shortcut.text_end > event->size))
 		return NULL;
 	const char *text = (const char *)event->data + field->shortcut.offset;
-	return G_LIKELY(text[LTT_SHORT_TEXT - 1] == '\0') ? text : NULL;
+	return LTT_LIKELY(text[LTT_SHORT_TEXT - 1] == '\0') ? text : NULL;
 }
 
 /** Returns: (transfer full): room for decoded values, to be used again and again by one thread at a time. */

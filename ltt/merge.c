@@ -232,7 +232,7 @@ static void take_events(LttMerge *merge, LttSpan *span)
 		lane->next = event + 1;
 		ltt_claim_ahead(&events[n]);
 		events[n++] = event;
-		if (G_UNLIKELY(event + 1 == lane->end))
+		if (LTT_UNLIKELY(event + 1 == lane->end))
 			break;
 		__builtin_prefetch(event + 6);
 		winner = replay(losers, n_live + index, key_of(event + 1, base, index));

@@ -48,14 +48,14 @@ LTT_PROTO_INLINE bool ltt_proto_varint(LttProto *message, uint64_t *value)
 {
 	const uint8_t *at = message->at;
 	size_t left = ltt_proto_left(*message);
-	if (G_LIKELY(left > 0 && *at < 0x80)) {
+	if (LTT_LIKELY(left > 0 && *at < 0x80)) {
 		*value = *at;
 		message->at++;
 		return true;
 	}
 	uint64_t bytes = left >= 8 ? ltt_load_u64(at, LTT_HOST_IS_BIG_ENDIAN) : UINT64_MAX;
 	uint64_t last_bytes = ~bytes & 0x8080808080808080;
-	if (G_LIKELY(last_bytes)) { // no branch on the length, which cannot be predicted
+	if (LTT_LIKELY(last_bytes)) { // no branch on the length, which cannot be predicted
 		*value = ltt_proto_squeeze(bytes & (last_bytes ^ (last_bytes - 1)));
 		message->at += __builtin_ctzll(last_bytes) / 8 + 1;
 		return true;
@@ -81,7 +81,7 @@ LTT_PROTO_INLINE bool ltt_proto_header(LttProto *message, uint32_t *tag, uint64_
 		return false;
 	*tag = (uint32_t)bits;
 	unsigned wire = *tag & 7;
-	if (G_LIKELY(wire == LTT_PROTO_VARINT(0) || wire == LTT_PROTO_BYTES(0))) {
+	if (LTT_LIKELY(wire == LTT_PROTO_VARINT(0) || wire == LTT_PROTO_BYTES(0))) {
 		if (!ltt_proto_varint(&rest, value))
 			return false;
 	} else {
@@ -111,7 +111,7 @@ LTT_PROTO_INLINE bool ltt_proto_next(LttProto *message, LttProtoField *field)
 	if (rest.at == rest.end || !ltt_proto_header(&rest, &field->tag, &field->value))
 		return false;
 	uint64_t size = ltt_proto_has_bytes(field->tag) ? field->value : 0;
-	if (G_UNLIKELY(size > ltt_proto_left(rest)))
+	if (LTT_UNLIKELY(size > ltt_proto_left(rest)))
 		return false;
 	field->bytes = ltt_proto(rest.at, size);
 	message->at = field->bytes.end;

@@ -106,7 +106,7 @@ bool ltt_values_grow(LttValues *values);
 /** Returns the new value, valid until the next is added, or NULL past LTT_MAX_VALUES. */
 static inline LttValue *ltt_values_add(LttValues *values, const LttField *field)
 {
-	if (G_UNLIKELY(values->length == values->capacity) && !ltt_values_grow(values))
+	if (LTT_UNLIKELY(values->length == values->capacity) && !ltt_values_grow(values))
 		return NULL;
 	LttValue *value = &values->at[values->length++];
 	*value = (LttValue){ .field = field, .extent = 1 };
@@ -147,7 +147,7 @@ static inline void ltt_value_load(LttValue *value, const uint8_t *at)
 {
 	const LttField *field = value->field;
 	bool swap = field->layout->swap;
-	if (G_LIKELY(field->kind <= LTT_KIND_ENUM)) {
+	if (LTT_LIKELY(field->kind <= LTT_KIND_ENUM)) {
 		value->i = ltt_load_integer(at, 64 - field->bits, field->is_signed, swap);
 	} else if (field->kind == LTT_KIND_STRING) {
 		value->text = (const char *)at;

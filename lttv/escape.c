@@ -121,6 +121,6 @@ char *lttv_put_escaped(char *at, const char *text, size_t length, LttvEscape esc
 {
 	// The escapes of every line share one quick test, of the characters that any of them minds.
 	size_t plain = escape <= LTTV_ESCAPE_JSON ? copy_plain(at, text, length) : 0;
-	return G_LIKELY(plain == length) ? at + length
-					 : put_carefully(at + plain, text + plain, text + length, escape);
+	return LTT_LIKELY(plain == length) ? at + length
+					   : put_carefully(at + plain, text + plain, text + length, escape);
 }

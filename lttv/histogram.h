@@ -5,8 +5,7 @@
 #ifndef LTTV_HISTOGRAM_H
 #define LTTV_HISTOGRAM_H
 
-#include <glib.h>
-#include <stdint.h>
+#include <ltt/event.h>
 
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
@@ -30,7 +29,7 @@ static inline void lttv_histogram_add(LttvHistogram *histogram, uint64_t value)
 {
 	uint32_t shift = 58 - (uint32_t)__builtin_clzll(value | 32);
 	uint32_t bucket = 32 * shift + (uint32_t)(value >> shift);
-	if (G_UNLIKELY(bucket - histogram->first >= histogram->n_buckets))
+	if (LTT_UNLIKELY(bucket - histogram->first >= histogram->n_buckets))
 		lttv_histogram_widen_(histogram, bucket, value);
 	histogram->buckets[bucket - histogram->first]++;
 	histogram->count++;

@@ -82,7 +82,7 @@ static G_GNUC_NO_INLINE void *add_with_hold(LttvJobs *jobs, const LttEvent *even
 void *lttv_jobs_add(LttvJobs *jobs, const LttEvent *event)
 {
 	Job *job = jobs->open;
-	if (G_UNLIKELY(job->n_items == jobs->most_items || event->batch->held_by != job->hold))
+	if (LTT_UNLIKELY(job->n_items == jobs->most_items || event->batch->held_by != job->hold))
 		return add_with_hold(jobs, event);
 	char *item = job->items + job->n_items++ * jobs->item_size;
 	ltt_claim_ahead(item);

@@ -2,9 +2,8 @@
 #ifndef LTTV_OUTPUT_H
 #define LTTV_OUTPUT_H
 
-#include <glib.h>
+#include <ltt/event.h>
 #include <lttv/digits.h>
-#include <stdbool.h>
 
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
@@ -47,7 +46,7 @@ void lttv_output_make_room(LttvOutput *out, size_t size);
  */
 static inline char *lttv_output_reserve(LttvOutput *out, size_t size)
 {
-	if (G_UNLIKELY(size > (size_t)(out->end - out->at)))
+	if (LTT_UNLIKELY(size > (size_t)(out->end - out->at)))
 		lttv_output_make_room(out, size);
 	return out->at;
 }

@@ -29,7 +29,7 @@ GHashTable *frames_new(void)
 Frame *frames_find(GHashTable *frames, Frame *caller, const char *name, FrameKind kind)
 {
 	Frame wanted = { caller, name, .kind = kind }, *frame = g_hash_table_lookup(frames, &wanted);
-	if (G_UNLIKELY(!frame)) {
+	if (LTT_UNLIKELY(!frame)) {
 		frame = g_memdup2(&wanted, sizeof wanted);
 		g_hash_table_add(frames, frame);
 		if (caller)

@@ -25,7 +25,7 @@ static inline void extend(Extent *extent, Extent more)
 static inline Extent *extent_of(Info *info, const LttStream *stream, bool of_side_band)
 {
 	uint32_t index = 2 * stream->index + of_side_band;
-	while (G_UNLIKELY(index >= info->streams->len))
+	while (LTT_UNLIKELY(index >= info->streams->len))
 		g_array_append_val(info->streams, no_extent);
 	return &g_array_index(info->streams, Extent, index);
 }

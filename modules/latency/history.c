@@ -43,7 +43,7 @@ void history_free(History *history)
 
 static inline void **place_in(GPtrArray *array, guint index)
 {
-	if (G_UNLIKELY(index >= array->len))
+	if (LTT_UNLIKELY(index >= array->len))
 		g_ptr_array_set_size(array, (int)index + 1);
 	return &array->pdata[index];
 }
@@ -51,10 +51,10 @@ static inline void **place_in(GPtrArray *array, guint index)
 static CpuHistory *cpu_of(History *history, const LttvInterval *interval)
 {
 	void **cpus = place_in(history->traces, interval->thread->trace->index);
-	if (G_UNLIKELY(!*cpus))
+	if (LTT_UNLIKELY(!*cpus))
 		*cpus = g_ptr_array_new_with_free_func(g_free);
 	void **cpu = place_in(*cpus, (guint)(interval->cpu + 1));
-	if (G_UNLIKELY(!*cpu))
+	if (LTT_UNLIKELY(!*cpu))
 		*cpu = g_new0(CpuHistory, 1);
 	return *cpu;
 }

@@ -49,14 +49,14 @@ static void take_wait(void *state, const LttvInterval *wait)
 	Latency *latency = state;
 	int64_t ns = wait->end - wait->begin;
 	// Its length is unknown, and more often the tracer left out the switch than the thread starved.
-	if (G_UNLIKELY(wait->cut_at_end) && wait->end != latency->window_end) {
+	if (LTT_UNLIKELY(wait->cut_at_end) && wait->end != latency->window_end) {
 		latency->n_unended++;
 		latency->longest_unended = MAX(latency->longest_unended, ns);
 		return;
 	}
 	latency->n_waits++;
 	lttv_histogram_add(lttv_thread_data(wait->thread, latency->place), (uint64_t)ns);
-	if (G_UNLIKELY(is_among_worst(latency, ns)))
+	if (LTT_UNLIKELY(is_among_worst(latency, ns)))
 		add_worst(latency, wait);
 }
 

@@ -27,7 +27,7 @@ void column_spill(Column *column, const void *bytes, size_t size);
 
 static inline void column_add_bytes(Column *column, const void *bytes, size_t size)
 {
-	if (G_UNLIKELY(size > sizeof column->buffer - column->used)) {
+	if (LTT_UNLIKELY(size > sizeof column->buffer - column->used)) {
 		column_spill(column, bytes, size);
 		return;
 	}

@@ -84,7 +84,7 @@ static void add_row(void *data, const LttEvent *event)
 	Binding *binding = data;
 	Matrix *matrix = binding->matrix;
 	Column *const *columns = (Column *const *)matrix->columns->pdata;
-	if (G_UNLIKELY(binding->event < 0))
+	if (LTT_UNLIKELY(binding->event < 0))
 		binding->event = number_event(matrix, event->type->name);
 	int32_t tid = lttv_event_tid(event, lttv_state_thread(matrix->state));
 	column_add_bytes(columns[EVENT], &binding->event, sizeof binding->event);

@@ -73,7 +73,7 @@ static inline gboolean key_equal(const void *a, const void *b)
 static Row *find_or_add_row(Report *report, const Key *key)
 {
 	Row *row = g_hash_table_lookup(report->rows, key);
-	if (G_UNLIKELY(!row)) {
+	if (LTT_UNLIKELY(!row)) {
 		row = g_new(Row, 1);
 		*row = (Row){ .key = *key };
 		g_hash_table_add(report->rows, row);
@@ -84,7 +84,7 @@ static Row *find_or_add_row(Report *report, const Key *key)
 static inline Row *find_row(Report *report, const Key *key)
 {
 	Row **recent = &report->recent[key_hash(key) % RECENT_ROWS];
-	if (G_UNLIKELY(!*recent || !key_equal(*recent, key)))
+	if (LTT_UNLIKELY(!*recent || !key_equal(*recent, key)))
 		*recent = find_or_add_row(report, key);
 	return *recent;
 }

@@ -238,7 +238,7 @@ static void add_event(void *data, const LttEvent *event)
 {
 	Filler *filler = data;
 	Events *events = filler->events;
-	if (G_UNLIKELY(!filler->places))
+	if (LTT_UNLIKELY(!filler->places))
 		prepare(filler);
 	if (!events->fills)
 		return;

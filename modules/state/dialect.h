@@ -121,15 +121,15 @@ static inline void forget_known_states(const Binding *binding)
 static inline int64_t read_int(const Binding *binding, Role role, const LttEvent *event)
 {
 	const LttShortcut *shortcut = &binding->shortcuts[role];
-	return G_LIKELY(shortcut->int_end <= event->size) ? ltt_shortcut_int(event, shortcut)
-							  : ltt_event_int(event, binding->fields[role]);
+	return LTT_LIKELY(shortcut->int_end <= event->size) ? ltt_shortcut_int(event, shortcut)
+							    : ltt_event_int(event, binding->fields[role]);
 }
 
 /** Reads a tid or a pid; LTT_UNKNOWN if the type has no such field. */
 static inline int32_t read_id(const Binding *binding, Role role, const LttEvent *event)
 {
 	const LttShortcut *shortcut = &binding->shortcuts[role];
-	if (G_UNLIKELY(shortcut->int_end > event->size))
+	if (LTT_UNLIKELY(shortcut->int_end > event->size))
 		return binding->fields[role] ? (int32_t)ltt_event_int(event, binding->fields[role])
 					     : LTT_UNKNOWN;
 	int32_t id; // no narrower one has a shortcut here
@@ -148,15 +148,15 @@ static inline void rename_from(const Binding *binding, Role role, const LttEvent
 {
 	const LttShortcut *shortcut = &binding->shortcuts[role];
 	bool is_same =
-		G_LIKELY(shortcut->text_end <= event->size) &&
-		G_LIKELY(memcmp(event->data + shortcut->offset, thread->name_bytes, LTT_SHORT_TEXT) == 0);
-	if (!is_same && G_UNLIKELY(binding->fields[role]))
+		LTT_LIKELY(shortcut->text_end <= event->size) &&
+		LTT_LIKELY(memcmp(event->data + shortcut->offset, thread->name_bytes, LTT_SHORT_TEXT) == 0);
+	if (!is_same && LTT_UNLIKELY(binding->fields[role]))
 		rename_from_new_bytes(binding, binding->fields[role], event, thread);
 }
 
 static inline bool is_outranked(const Binding *binding, unsigned *highest)
 {
-	if (G_LIKELY(binding->rank == 0 || binding->rank == *highest))
+	if (LTT_LIKELY(binding->rank == 0 || binding->rank == *highest))
 		return false;
 	*highest = MAX(*highest, binding->rank);
 	return binding->rank < *highest;

@@ -20,7 +20,7 @@ void hand_out_fact(Trace *trace, const LttvFact *fact)
 
 static inline int64_t trace_begin(Trace *trace)
 {
-	if (G_UNLIKELY(trace->begin == LTT_NO_TIME) && ltt_trace_first_time(trace->trace) != LTT_NO_TIME)
+	if (LTT_UNLIKELY(trace->begin == LTT_NO_TIME) && ltt_trace_first_time(trace->trace) != LTT_NO_TIME)
 		trace->begin = MAX(ltt_trace_first_time(trace->trace), trace->state->window_begin);
 	return trace->begin;
 }
@@ -28,7 +28,7 @@ static inline int64_t trace_begin(Trace *trace)
 /* perf writes its side band before it turns the events on, and nothing tells what the CPUs did then. */
 static inline int64_t cpus_begin(Trace *trace)
 {
-	if (G_LIKELY(trace->cpus_begin != LTT_NO_TIME))
+	if (LTT_LIKELY(trace->cpus_begin != LTT_NO_TIME))
 		return trace->cpus_begin;
 	int64_t first, last;
 	ltt_trace_traced_span(trace->trace, &first, &last);
@@ -44,7 +44,7 @@ void emit_interval(Trace *trace, LttvInterval *interval, Opening opening)
 {
 	int64_t begin = interval->kind <= LTTV_INTERVAL_SLICE ? cpus_begin(trace) : trace_begin(trace);
 	interval->cut_at_begin = opening.time < begin;
-	if (G_UNLIKELY(interval->cut_at_begin && interval->end <= begin) || interval->end == LTT_NO_TIME)
+	if (LTT_UNLIKELY(interval->cut_at_begin && interval->end <= begin) || interval->end == LTT_NO_TIME)
 		return;
 	interval->begin = MAX(opening.time, begin);
 	interval->end = MAX(interval->end, interval->begin);

@@ -10,7 +10,7 @@ static inline Opening opening_at(const Trace *trace, const Cpu *cpu, const LttEv
 				 const Thread *thread)
 {
 	const State *state = trace->state;
-	return (Opening){ cpu->now, G_LIKELY(!state->has_filter) ||
+	return (Opening){ cpu->now, LTT_LIKELY(!state->has_filter) ||
 					    lttv_passes(state->context, event, &thread->seen, cpu->number) };
 }
 
@@ -50,7 +50,7 @@ static inline void hand_out_interval(const Trace *trace, LttvIntervalKind kind, 
 static inline void emit_frequent_interval(Trace *trace, LttvIntervalKind kind, const Opening *opening)
 {
 	LttvInterval *interval = &trace->state->handed[kind];
-	if (G_LIKELY(opening->time >= trace->plain_from && interval->end >= opening->time))
+	if (LTT_LIKELY(opening->time >= trace->plain_from && interval->end >= opening->time))
 		hand_out_interval(trace, kind, opening->time);
 	else
 		emit_interval(trace, interval, *opening);
@@ -61,7 +61,7 @@ void hand_out_fact(Trace *trace, const LttvFact *fact);
 static inline void emit_fact(Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
 			     const Thread *other)
 {
-	if (G_UNLIKELY(trace->state->facts[kind]))
+	if (LTT_UNLIKELY(trace->state->facts[kind]))
 		hand_out_fact(trace, &(LttvFact){ .kind = kind,
 						  .event = event,
 						  .thread = &thread->seen,
@@ -79,7 +79,7 @@ static inline void cpu_count_slice(Cpu *cpu, Thread *owner, int64_t ns, bool pas
 
 static inline void cpu_end_slice(Trace *trace, Cpu *cpu)
 {
-	if (G_LIKELY(cpu->slice.time >= trace->plain_from))
+	if (LTT_LIKELY(cpu->slice.time >= trace->plain_from))
 		cpu_count_slice(cpu, cpu->current, cpu->now - cpu->slice.time, true);
 	else if (trace->state->keeps_intervals)
 		cpu_account_slice(trace, cpu, cpu->current, false);
@@ -89,7 +89,7 @@ static inline void cpu_end_slice(Trace *trace, Cpu *cpu)
 static inline Opening cpu_begin_slice(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
 {
 	Opening opening = { cpu->now, true };
-	if (G_UNLIKELY(trace->state->has_filter))
+	if (LTT_UNLIKELY(trace->state->has_filter))
 		opening =
 			opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
 	cpu->submode = thread->seen.submode;
@@ -125,7 +125,7 @@ void cpu_end_any_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *prev
 static inline void cpu_end_run(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *previous,
 			       const char *end_state)
 {
-	if (G_UNLIKELY(cpu->run.time < trace->plain_from)) {
+	if (LTT_UNLIKELY(cpu->run.time < trace->plain_from)) {
 		if (trace->state->keeps_intervals)
 			cpu_end_any_run(trace, cpu, event, previous, end_state);
 		return;
@@ -154,7 +154,7 @@ G_ALWAYS_INLINE static inline void thread_end_wait(Trace *trace, Thread *thread,
 /** Ends the absence of @thread, if it has one, as a sleep. */
 static inline void thread_end_sleep(Trace *trace, Thread *thread, int32_t cpu, int64_t time, bool is_cut)
 {
-	if (G_UNLIKELY(wants_interval(trace, LTTV_INTERVAL_SLEEP)) && thread->absence != ABSENCE_NONE)
+	if (LTT_UNLIKELY(wants_interval(trace, LTTV_INTERVAL_SLEEP)) && thread->absence != ABSENCE_NONE)
 		emit_interval(trace, interval_of(trace, LTTV_INTERVAL_SLEEP, thread, cpu, time, is_cut),
 			      thread->absent);
 	thread->absence = ABSENCE_NONE;

@@ -47,7 +47,7 @@ void thread_begin_process(Trace *trace, Thread *thread, const Process *parent)
 
 Process *thread_process(Trace *trace, Thread *thread)
 {
-	if (G_LIKELY(thread->process))
+	if (LTT_LIKELY(thread->process))
 		return thread->process;
 	thread->process = g_hash_table_lookup(trace->mappings->processes, GINT_TO_POINTER(thread->seen.pid));
 	if (thread->process)

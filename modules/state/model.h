@@ -145,15 +145,16 @@ static inline Thread *thread_get(Trace *trace, const Cpu *cpu, int32_t tid)
 {
 	Thread *const *places[] = { recent_place(trace, tid), &cpu->idle };
 	Thread *thread = *places[tid == 0]; // a branch would often be guessed wrong
-	return G_LIKELY(thread && thread->key == tid && !thread->is_dead) ? thread
-									  : thread_get_rare(trace, cpu, tid);
+	return LTT_LIKELY(thread && thread->key == tid && !thread->is_dead)
+		       ? thread
+		       : thread_get_rare(trace, cpu, tid);
 }
 
 void thread_forget(Trace *trace, Thread *thread);
 
 static inline void thread_release(Trace *trace, Thread *thread)
 {
-	if (G_UNLIKELY(--thread->references == 0))
+	if (LTT_UNLIKELY(--thread->references == 0))
 		thread_forget(trace, thread);
 }
 
@@ -185,7 +186,7 @@ static inline Cpu *known_cpu(const Trace *trace, const LttEvent *event)
 static inline Cpu *event_cpu(Trace *trace, const LttEvent *event)
 {
 	Cpu *cpu = known_cpu(trace, event);
-	if (G_UNLIKELY(!cpu))
+	if (LTT_UNLIKELY(!cpu))
 		cpu = cpu_of(trace, event);
 	cpu->now = MAX(cpu->now, event->time);
 	return cpu;
@@ -197,7 +198,7 @@ static inline Thread *event_thread(Trace *trace, Cpu *cpu, const LttEvent *event
 	if (event->tid == LTT_UNKNOWN)
 		return cpu->current;
 	Thread *thread = cpu->current;
-	if (G_UNLIKELY(thread->key != event->tid))
+	if (LTT_UNLIKELY(thread->key != event->tid))
 		thread = cpu->actor->key == event->tid ? cpu->actor : cpu_change_actor(trace, cpu, event);
 	if (event->pid != LTT_UNKNOWN)
 		thread->seen.pid = event->pid;
@@ -234,7 +235,7 @@ LttvSubmode *submode_get_rare(Trace *trace, LttvMode mode, int64_t number, const
 static inline LttvSubmode *submode_get(Trace *trace, LttvMode mode, int64_t number, const LttField *field)
 {
 	const GPtrArray *small = trace->small_submodes[mode];
-	if (G_LIKELY((uint64_t)number < small->len && small->pdata[number]))
+	if (LTT_LIKELY((uint64_t)number < small->len && small->pdata[number]))
 		return small->pdata[number];
 	return submode_get_rare(trace, mode, number, field);
 }

@@ -17,7 +17,7 @@ void thread_set_base(Trace *trace, Thread *thread, LttvMode mode)
 
 static inline Frame *push(Thread *thread, const LttvSubmode *submode)
 {
-	if (G_UNLIKELY(thread->top == MODE_DEPTH - 1)) // exits were lost, so the oldest entry is long over
+	if (LTT_UNLIKELY(thread->top == MODE_DEPTH - 1)) // exits were lost, so the oldest entry is long over
 		memmove(&thread->frames[1], &thread->frames[2], --thread->top * sizeof(Frame));
 	Frame *frame = &thread->frames[++thread->top];
 	*frame = (Frame){ submode, { LTT_NO_TIME, false }, thread->seen.function, thread->cpu_ns };
@@ -54,7 +54,7 @@ void thread_unwind(Trace *trace, Thread *thread, unsigned top, int64_t time)
 static void learn_from_syscall(Trace *trace, Thread *thread, int64_t time, bool is_entry)
 {
 	bool ends_call = !is_entry && thread->top > 0 && thread->frames[1].submode->mode == LTTV_MODE_SYSCALL;
-	if (G_UNLIKELY(thread->top > ends_call))
+	if (LTT_UNLIKELY(thread->top > ends_call))
 		thread_unwind(trace, thread, ends_call, time);
 	thread_set_base(trace, thread, LTTV_MODE_USER);
 }
@@ -66,7 +66,8 @@ static inline Thread *changing_thread(const Binding *binding, Cpu *cpu, const Lt
 	show_thread(binding->trace, thread);
 	// Which mode comes next cannot be predicted, so the one branch here is on the rare result.
 	bool is_of_idle = ((binding->meaning.mode ^ LTTV_MODE_SYSCALL) | (uint32_t)thread->seen.tid) == 0;
-	return G_UNLIKELY(is_of_idle) || is_outranked(binding, &binding->trace->syscall_rank) ? NULL : thread;
+	return LTT_UNLIKELY(is_of_idle) || is_outranked(binding, &binding->trace->syscall_rank) ? NULL
+												: thread;
 }
 
 G_ALWAYS_INLINE static inline const LttvSubmode *entered_submode(const Binding *binding,
@@ -74,12 +75,12 @@ G_ALWAYS_INLINE static inline const LttvSubmode *entered_submode(const Binding *
 {
 	Trace *trace = binding->trace;
 	const LttField *number = binding->fields[ROLE_NUMBER];
-	if (G_UNLIKELY(binding->submode || !number))
+	if (LTT_UNLIKELY(binding->submode || !number))
 		return binding->submode ? binding->submode : trace->state->bare[binding->meaning.mode];
 	LttvSubmode *submode =
 		submode_get(trace, binding->meaning.mode, read_int(binding, ROLE_NUMBER, event), number);
 	LttValue name;
-	if (G_UNLIKELY(binding->fields[ROLE_NAME]) && submode_is_nameless(submode) &&
+	if (LTT_UNLIKELY(binding->fields[ROLE_NAME]) && submode_is_nameless(submode) &&
 	    read_text(binding, binding->fields[ROLE_NAME], event, &name))
 		submode_rename(trace, submode, name.text, name.length);
 	return submode;
@@ -110,7 +111,7 @@ void apply_entry(void *data, const LttEvent *event)
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
 	Thread *thread = changing_thread(binding, cpu, event);
-	if (!thread || (G_UNLIKELY(trace->exits[binding->meaning.mode] != EXITS_SEEN) &&
+	if (!thread || (LTT_UNLIKELY(trace->exits[binding->meaning.mode] != EXITS_SEEN) &&
 			enters_without_exit(binding, cpu, event, thread)))
 		return;
 	if (binding->shows_user_mode)
@@ -118,7 +119,7 @@ void apply_entry(void *data, const LttEvent *event)
 	cpu_end_slice(trace, cpu);
 	Frame *frame = push(thread, entered_submode(binding, event));
 	frame->entry = cpu_begin_slice(trace, cpu, event, thread);
-	if (G_UNLIKELY(thread != cpu->current))
+	if (LTT_UNLIKELY(thread != cpu->current))
 		frame->entry = opening_at(trace, cpu, event, thread);
 }
 
@@ -136,7 +137,7 @@ void apply_leave(void *data, const LttEvent *event)
 	thread->is_woken &= mode != LTTV_MODE_SYSCALL; // it did not go to sleep after all
 	if (binding->shows_user_mode)
 		learn_from_syscall(trace, thread, cpu->now, false);
-	if (G_LIKELY(thread->top > 0 && thread->seen.mode == mode))
+	if (LTT_LIKELY(thread->top > 0 && thread->seen.mode == mode))
 		pop(trace, thread, cpu->number, cpu->now, false);
 	cpu_begin_slice(trace, cpu, event, thread);
 }

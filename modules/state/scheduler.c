@@ -20,7 +20,7 @@ static inline const KnownState *previous_state(const Binding *binding, const Ltt
 	// Each of the usual states, 0 and the single bits, has a place of its own: this is a de Bruijn
 	// sequence.
 	KnownState *known = &binding->known_states[(uint32_t)state * 2 * 0x077cb531U >> 27];
-	if (G_UNLIKELY(!known->is_known || known->state != state))
+	if (LTT_UNLIKELY(!known->is_known || known->state != state))
 		*known = learn_state(binding, state);
 	return known;
 }
@@ -34,8 +34,8 @@ static inline void forget_waker(Thread *thread)
 static bool was_woken_early(const Cpu *cpu, const Thread *thread)
 {
 	// Before a CPU's first switch, we cannot know that a thread which is woken still runs.
-	return G_UNLIKELY(thread->is_woken ||
-			  (cpu->run.time == LTT_NO_TIME && thread->absence == ABSENCE_WAIT)) &&
+	return LTT_UNLIKELY(thread->is_woken ||
+			    (cpu->run.time == LTT_NO_TIME && thread->absence == ABSENCE_WAIT)) &&
 	       cpu->now - thread->woken_at < LONGEST_RACE_NS;
 }
 
@@ -48,7 +48,7 @@ static inline void switch_out(Trace *trace, Cpu *cpu, const LttEvent *event, Thr
 		absence = ABSENCE_WAIT_UNLESS_WOKEN;
 	else
 		forget_waker(thread);
-	if (G_UNLIKELY(thread->seen.status == LTTV_STATUS_EXIT) && !state->leaving.is_runnable)
+	if (LTT_UNLIKELY(thread->seen.status == LTTV_STATUS_EXIT) && !state->leaving.is_runnable)
 		status = LTTV_STATUS_ZOMBIE;
 	thread->seen.status = status;
 	thread->seen.cpu = cpu->number;
@@ -87,7 +87,7 @@ static inline Thread *previous_thread(const Binding *binding, Cpu *cpu, const Lt
 	Thread *thread = cpu->current;
 	if (tid == LTT_UNKNOWN)
 		return thread;
-	if (G_UNLIKELY(thread->key != tid))
+	if (LTT_UNLIKELY(thread->key != tid))
 		thread = thread_get_rare(binding->trace, cpu, tid);
 	rename_from(binding, ROLE_OTHER_NAME, event, thread);
 	cpu->idle->seen.is_assumed = false;
@@ -105,13 +105,13 @@ void apply_switch(void *data, const LttEvent *event)
 	const KnownState *state = previous_state(binding, event);
 	cpu_end_run(trace, cpu, event, previous, state->leaving.letters);
 	cpu->idle->seen.is_assumed = false;
-	if (binding->meaning.style && G_UNLIKELY(previous->seen.mode == LTTV_MODE_UNKNOWN) &&
+	if (binding->meaning.style && LTT_UNLIKELY(previous->seen.mode == LTTV_MODE_UNKNOWN) &&
 	    previous == cpu->idle)
 		thread_set_base(trace, previous, LTTV_MODE_SYSCALL);
 
 	previous->references++; // it outlives the switch, even if it is dead
 	switch_out(trace, cpu, event, previous, state);
-	if (G_UNLIKELY(state->leaving.is_dead))
+	if (LTT_UNLIKELY(state->leaving.is_dead))
 		switch_out_for_good(trace, cpu, previous);
 	Thread *next = thread_get(trace, cpu, read_id(binding, ROLE_TID, event));
 	rename_from(binding, ROLE_NAME, event, next);
@@ -130,7 +130,7 @@ static inline void wake(Trace *trace, const Cpu *cpu, const LttEvent *event, Thr
 	thread->waker_name = lttv_event_comm(event, &waker->seen);
 	thread->is_woken = thread->n_running > 0;
 	thread->is_preempted = false;
-	if (G_LIKELY(!thread->is_woken)) {
+	if (LTT_LIKELY(!thread->is_woken)) {
 		thread->seen.status = LTTV_STATUS_WAIT_CPU;
 		thread->absence = ABSENCE_WAIT;
 		thread->absent = opening_at(trace, cpu, event, thread);
@@ -151,10 +151,10 @@ void apply_wakeup(void *data, const LttEvent *event)
 	rename_from(binding, ROLE_NAME, event, thread);
 	// The kernel wakes only a sleeper, so a second wake-up shows that we missed a run. LTT traces mere
 	// attempts.
-	if (G_UNLIKELY(thread->absence == ABSENCE_WAIT) && !thread->is_preempted && !binding->meaning.style &&
-	    binding->rank > 0)
+	if (LTT_UNLIKELY(thread->absence == ABSENCE_WAIT) && !thread->is_preempted &&
+	    !binding->meaning.style && binding->rank > 0)
 		thread->absence = ABSENCE_NONE;
-	if (G_LIKELY(thread->absence != ABSENCE_WAIT))
+	if (LTT_LIKELY(thread->absence != ABSENCE_WAIT))
 		wake(trace, cpu, event, thread, waker);
 	emit_fact(trace, LTTV_FACT_WAKEUP, event, thread, waker);
 }

@@ -13,7 +13,7 @@ G_GNUC_NO_INLINE static void *grow(void *items, uint32_t *length, uint32_t index
 
 static inline Usage *cpu_usage(TraceCounts *trace, int32_t cpu)
 {
-	if (G_UNLIKELY((uint32_t)cpu >= trace->n_cpus))
+	if (LTT_UNLIKELY((uint32_t)cpu >= trace->n_cpus))
 		trace->cpus = grow(trace->cpus, &trace->n_cpus, (uint32_t)cpu, sizeof(Usage));
 	return &trace->cpus[cpu];
 }
@@ -25,7 +25,7 @@ static inline Usage *thread_usage(const Stats *stats, const LttvThread *thread)
 
 static inline CallCounts *calls_of(Stats *stats, const LttvSubmode *submode)
 {
-	if (G_UNLIKELY(submode->index >= stats->n_calls))
+	if (LTT_UNLIKELY(submode->index >= stats->n_calls))
 		stats->calls = grow(stats->calls, &stats->n_calls, submode->index, sizeof(CallCounts));
 	CallCounts *calls = &stats->calls[submode->index];
 	calls->submode = submode;
@@ -40,7 +40,7 @@ static inline uint64_t length_of(const LttvInterval *interval)
 static inline void extend(Extent *extent, int64_t time)
 {
 	extent->last = MAX(extent->last, time);
-	if (G_UNLIKELY(time < extent->first) && time != LTT_NO_TIME)
+	if (LTT_UNLIKELY(time < extent->first) && time != LTT_NO_TIME)
 		extent->first = time;
 }
 
@@ -65,8 +65,8 @@ static void count_event(void *data, const LttEvent *event)
 	TraceCounts *trace = type->trace;
 	type->count++;
 	((Usage *)lttv_thread_data(lttv_state_thread(type->state), type->usage_place))->events++;
-	if (G_LIKELY(event->time >= trace->traced.last && event->time >= trace->traced.first &&
-		     (uint32_t)event->cpu < trace->n_cpus)) {
+	if (LTT_LIKELY(event->time >= trace->traced.last && event->time >= trace->traced.first &&
+		       (uint32_t)event->cpu < trace->n_cpus)) {
 		trace->traced.last = event->time;
 		trace->cpus[event->cpu].events++;
 	} else {
@@ -103,7 +103,7 @@ static void count_run(void *data, const LttvInterval *run)
 {
 	Stats *stats = data;
 	TraceCounts *trace = &stats->traces[run->thread->trace->index];
-	if (G_LIKELY(!run->cut_at_begin && !run->cut_at_end && (uint32_t)run->cpu < trace->n_cpus))
+	if (LTT_LIKELY(!run->cut_at_begin && !run->cut_at_end && (uint32_t)run->cpu < trace->n_cpus))
 		add_run(thread_usage(stats, run->thread), &trace->cpus[run->cpu], run);
 	else
 		count_unusual_run(stats, run);

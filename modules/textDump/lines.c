@@ -123,7 +123,7 @@ static G_GNUC_NO_INLINE Piece remember(Writer *writer, Remembered *place, const 
 static inline Piece who_piece(Writer *writer, const Line *line, const LttStream *stream)
 {
 	Remembered *place = &writer->remembered[(stream->index * 37 + (uint32_t)line->who.tid) % REMEMBERED];
-	if (G_LIKELY(place->stream == stream && memcmp(&place->who, &line->who, sizeof(Who)) == 0))
+	if (LTT_LIKELY(place->stream == stream && memcmp(&place->who, &line->who, sizeof(Who)) == 0))
 		return (Piece){ place->text, place->length };
 	return remember(writer, place, line, stream);
 }
@@ -153,7 +153,7 @@ static G_GNUC_NO_INLINE char *put_new_time(Writer *writer, char *at, int64_t tim
 static inline char *put_time(Writer *writer, char *at, int64_t time)
 {
 	uint64_t fraction = (uint64_t)time - (uint64_t)writer->second;
-	if (G_UNLIKELY(fraction >= NS_PER_SECOND || writer->second_length == 0 || time < 0))
+	if (LTT_UNLIKELY(fraction >= NS_PER_SECOND || writer->second_length == 0 || time < 0))
 		return put_new_time(writer, at, time);
 	memcpy(at, writer->second_text, PIECE_BLOCK);
 	return lttv_put_nine(at + writer->second_length, (uint32_t)fraction);
@@ -176,7 +176,7 @@ static void write_ltt_line(Writer *writer, const Line *line)
 		write_scope(writer, line, event->type->fields);
 		at = PUT_LITERAL(lttv_output_reserve(out, FIXED_ROOM), " }");
 	}
-	if (G_UNLIKELY(writer->dump->has_status))
+	if (LTT_UNLIKELY(writer->dump->has_status))
 		at = PUT_LITERAL(
 			put_name(PUT_LITERAL(at, " "), lttv_status_name(line->status), LTTV_ESCAPE_TERMINAL),
 			" ");

@@ -114,14 +114,14 @@ static Leaf *find_leaf(Statistics *statistics, const LttvThread *thread, int32_t
 		       const LttvSubmode *submode)
 {
 	Shortcut *shortcut = lttv_thread_data(thread, statistics->shortcut_place);
-	if (G_UNLIKELY(!shortcut->process || shortcut->is_assumed != thread->is_assumed))
+	if (LTT_UNLIKELY(!shortcut->process || shortcut->is_assumed != thread->is_assumed))
 		*shortcut = (Shortcut){ find_process(statistics, thread), thread->is_assumed, NULL };
 	Place place = { shortcut->process, submode, function,
 			cpu != LTT_UNKNOWN ? cpu : MAX(thread->cpu, 0) };
 	if (shortcut->last && place_equal(&shortcut->last->place, &place))
 		return shortcut->last;
 	Leaf *leaf = g_hash_table_lookup(statistics->leaves, &place);
-	if (G_UNLIKELY(!leaf)) {
+	if (LTT_UNLIKELY(!leaf)) {
 		leaf = g_new0(Leaf, 1);
 		leaf->place = place;
 		g_ptr_array_add(place.process->leaves, leaf);
@@ -140,7 +140,7 @@ static void count_event(void *data, const LttEvent *event)
 	uint32_t i = 0;
 	while (i < leaf->n_counts && leaf->counts[i].type != event->type)
 		i++;
-	if (G_UNLIKELY(i == leaf->n_counts)) {
+	if (LTT_UNLIKELY(i == leaf->n_counts)) {
 		leaf->counts = g_renew(TypeCount, leaf->counts, ++leaf->n_counts);
 		leaf->counts[i] = (TypeCount){ event->type, 0 };
 	}

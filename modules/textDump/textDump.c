@@ -61,7 +61,7 @@ static bool dump_ready(void *state, LttvContext *context, G_GNUC_UNUSED GError *
 
 static inline Who who_is(const Plan *plan, const LttEvent *event, const LttvThread *thread)
 {
-	if (G_UNLIKELY(event->tid == -1) && event->type->has_ids && plan->dump->style == STYLE_JSON)
+	if (LTT_UNLIKELY(event->tid == -1) && event->type->has_ids && plan->dump->style == STYLE_JSON)
 		return (Who){ .tid = RECORDED_MINUS_ONE,
 			      .pid = event->pid == -1 ? RECORDED_MINUS_ONE : event->pid,
 			      .cpu = event->cpu };
@@ -83,7 +83,7 @@ static void queue_line(void *data, const LttEvent *event)
 {
 	Plan *plan = data;
 	const Dump *dump = plan->dump;
-	if (G_UNLIKELY(!plan->fields))
+	if (LTT_UNLIKELY(!plan->fields))
 		plan_type(plan, dump->context);
 	Line *line = lttv_jobs_add(dump->jobs, event);
 	line->event = event;

@@ -55,7 +55,7 @@ void write_parts(LttvOutput *out, const Line *line, const LttValue *whole)
 		const FieldPlan *field = &fields[part->field->index];
 		at = put_piece(at, field->labels[is_later]);
 		is_later = true;
-		if (G_LIKELY(is_plain_number(field->show, part))) {
+		if (LTT_LIKELY(is_plain_number(field->show, part))) {
 			at = put_number(at, field->show, part);
 			continue;
 		}

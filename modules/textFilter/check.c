@@ -24,7 +24,7 @@ static Outcome compare_name(const Check *check, const char *name)
 		return ABSENT;
 	Memo *memo = check->memo;
 	size_t slot = ((uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> 32) % G_N_ELEMENTS(memo->names);
-	if (G_UNLIKELY(memo->names[slot] != name)) {
+	if (LTT_UNLIKELY(memo->names[slot] != name)) {
 		memo->names[slot] = name;
 		memo->matches[slot] = test_matches(check->test, name);
 	}

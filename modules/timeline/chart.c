@@ -52,7 +52,7 @@ static Row *add_row(Chart *chart, RowKey key)
 Row *chart_row(Chart *chart, RowKey key)
 {
 	Row *row = g_hash_table_lookup(chart->by_key, &key);
-	if (G_LIKELY(row))
+	if (LTT_LIKELY(row))
 		return row;
 	if (chart->rows[key.kind]->len == MOST_OTHER_ROWS) {
 		chart->is_full[key.kind] = true;
@@ -109,14 +109,14 @@ static Lane *largest_lane(const Chart *chart)
 
 void chart_add_span(Chart *chart, Row *row, unsigned lane, Span span)
 {
-	if (G_UNLIKELY(lane >= row->n_lanes)) {
+	if (LTT_UNLIKELY(lane >= row->n_lanes)) {
 		row->lanes = g_renew(Lane, row->lanes, lane + 1);
 		while (row->n_lanes <= lane)
 			row->lanes[row->n_lanes++] = (Lane){ 0 };
 	}
 	chart->size += lane_add(&row->lanes[lane], span);
 	// There are too few lanes to fill the room when each is as small as can be, so this ends.
-	while (G_UNLIKELY(chart->size > ROOM_FOR_LANES)) {
+	while (LTT_UNLIKELY(chart->size > ROOM_FOR_LANES)) {
 		Lane *largest = largest_lane(chart);
 		chart->size -= lane_size(largest);
 		lane_shrink(largest);

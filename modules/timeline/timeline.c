@@ -16,7 +16,7 @@ typedef struct {
 static Seen *seen_of(const Timeline *timeline, const LttvThread *thread)
 {
 	Seen *seen = lttv_thread_data(thread, timeline->place);
-	if (G_UNLIKELY(seen->name != thread->name)) {
+	if (LTT_UNLIKELY(seen->name != thread->name)) {
 		seen->name = thread->name;
 		seen->name_number = names_add(timeline->names, thread->name, false);
 	}
@@ -31,7 +31,7 @@ static void add_to_thread(Timeline *timeline, const LttvThread *thread, unsigned
 	Chart *chart = timeline->chart;
 	Seen *seen = seen_of(timeline, thread);
 	seen->weight += (uint64_t)weight;
-	if (G_UNLIKELY(!seen->row)) {
+	if (LTT_UNLIKELY(!seen->row)) {
 		if (seen->has_had_row && seen->weight <= chart->entry_weight)
 			return;
 		chart_add_thread(chart, (RowKey){ ROW_THREAD, thread->trace->index, thread->tid },
@@ -51,7 +51,7 @@ static void take_slice(void *state, const LttvInterval *slice)
 	const LttvSubmode *submode = slice->submode;
 	if (thread->is_assumed && submode->mode == LTTV_MODE_UNKNOWN)
 		return;
-	if (G_UNLIKELY(submode->index >= timeline->submodes->len))
+	if (LTT_UNLIKELY(submode->index >= timeline->submodes->len))
 		g_ptr_array_set_size(timeline->submodes, (int)submode->index + 1);
 	timeline->submodes->pdata[submode->index] = (void *)submode;
 

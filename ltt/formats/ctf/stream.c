@@ -227,10 +227,10 @@ static inline Header read_header(CtfWalk *walk, const CtfStreamLayout *layout, u
 		time_start +=
 			(walk->origin - start - (uint64_t)plan->time.offset * 8) & plan->time_align_mask;
 	uint64_t end = time_start + plan->size;
-	if (G_LIKELY(plan->size > 0 && end <= walk->end)) {
+	if (LTT_LIKELY(plan->size > 0 && end <= walk->end)) {
 		uint64_t id = extract(&plan->id, walk->data + start / 8, plan->swap);
 		uint64_t time = extract(&plan->time, walk->data + time_start / 8, plan->swap);
-		if (G_LIKELY(id <= plan->last_id))
+		if (LTT_LIKELY(id <= plan->last_id))
 			return (Header){ id, ltt_count_advance(clock, time, plan->time.mask), end };
 	}
 	return walk_header(walk, layout, start, clock);
@@ -240,7 +240,7 @@ static inline const CtfEventLayout *find_event(const CtfStreamLayout *layout, ui
 {
 	const CtfEventLayout *event =
 		id < layout->n_small_ids ? g_atomic_pointer_get(&layout->by_small_id[id]) : NULL;
-	return G_LIKELY(event) ? event : ctf_layout_find_event(layout, id, error);
+	return LTT_LIKELY(event) ? event : ctf_layout_find_event(layout, id, error);
 }
 
 /* Passes a plan. @start is where its first field lies. */
@@ -265,13 +265,13 @@ static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *pa
 	const CtfStreamLayout *layout = packet->stream;
 	Header header = read_header(walk, layout, *start, *clock);
 	const CtfEventLayout *event = header.end <= walk->end ? find_event(layout, header.id, error) : NULL;
-	if (G_UNLIKELY(!event))
+	if (LTT_UNLIKELY(!event))
 		return false;
-	if (G_UNLIKELY(event->needs_header))
+	if (LTT_UNLIKELY(event->needs_header))
 		walk_header(walk, layout, *start, *clock);
 	uint64_t context, payload, end = pass_plan(walk, &event->context, header.end, &context);
 	end = pass_plan(walk, &event->payload, end, &payload);
-	if (G_UNLIKELY(end > walk->end || end == *start)) {
+	if (LTT_UNLIKELY(end > walk->end || end == *start)) {
 		walk->fault = end == *start ? "an event takes no room" : walk->fault;
 		walk->at = end;
 		return false;

@@ -179,7 +179,7 @@ static inline __attribute__((always_inline)) bool walk_part(CtfWalk *walk, const
 		return walk_any(walk, node);
 	uint64_t at = ctf_align(walk->at, walk->origin, node->align_mask);
 	walk->at = at + node->size;
-	if (G_UNLIKELY(walk->at > walk->end))
+	if (LTT_UNLIKELY(walk->at > walk->end))
 		return false;
 	uint64_t number = ctf_load_integer(walk->data, at, node);
 	walk->slots[node->slot] = number;
@@ -209,7 +209,7 @@ static bool walk_array(CtfWalk *walk, const CtfNode *node, uint64_t *length)
 		uint64_t start = walk->at;
 		if (!walk_part(walk, element))
 			return false;
-		if (G_LIKELY(walk->at != start))
+		if (LTT_LIKELY(walk->at != start))
 			continue;
 		// Nothing but this limit bounds elements that take no room. They are all alike.
 		if (*length - i > LTT_MAX_CTF_EMPTY_ELEMENTS)
@@ -320,7 +320,7 @@ static bool decode(const LttEvent *event, const LttField *scope, LttValues *valu
 	// A length may lie in an option that was not selected.
 	for (uint32_t slot = plan->stands_alone ? layout->stream->n_slots : 0; slot < layout->n_slots; slot++)
 		slots[slot] = 0;
-	if (G_LIKELY(plan->stands_alone)) {
+	if (LTT_LIKELY(plan->stands_alone)) {
 		walk.data = event->data - plan->lead;
 		walk.end = ((uint64_t)plan->lead + event->size) * 8;
 		walk.origin = -(uint64_t)plan->rest;

@@ -65,7 +65,7 @@ static inline uint64_t ctf_load_bits(const uint8_t *data, uint64_t at, const Ctf
 		return (word | (uint64_t)bytes[8] >> (8 - skipped)) >> (64 - node->size);
 	}
 	uint64_t word = ltt_load_u64(bytes, LTT_HOST_IS_BIG_ENDIAN) >> skipped;
-	if (G_UNLIKELY(skipped + node->size > 64))
+	if (LTT_UNLIKELY(skipped + node->size > 64))
 		word |= (uint64_t)bytes[8] << (64 - skipped);
 	return word & ctf_mask(node->size);
 }

@@ -123,7 +123,7 @@ static inline LttStep add_event(Ltt0Tracefile *file, LttBatch *batch, const Ltt0
 	LttBlocks *blocks = &file->blocks;
 	const uint8_t *payload = ltt_batch_at(batch, header.payload);
 	// Any number of wraps may have passed while tracing was paused; this event alone tells how many.
-	if (G_UNLIKELY(kind->is_full_heartbeat))
+	if (LTT_UNLIKELY(kind->is_full_heartbeat))
 		header.count = ltt_load_u64(payload, file->order.swap);
 	blocks->at = header.end;
 	blocks->count = header.count;
@@ -150,7 +150,7 @@ static inline bool read_header(const Ltt0Tracefile *file, const LttBatch *batch,
 {
 	header->start = ltt_align_up(at, file->alignment);
 	header->payload = ltt_align_up(header->start + file->stamp_size + IDS_AND_SIZE, file->alignment);
-	if (G_UNLIKELY(header->payload > file->blocks.limit))
+	if (LTT_UNLIKELY(header->payload > file->blocks.limit))
 		return false;
 	const uint8_t *stamp = ltt_batch_at(batch, header->start), *ids = stamp + file->stamp_size;
 	bool swap = file->order.swap;
@@ -335,18 +335,18 @@ static inline LttStep step_compact(LttBlocks *blocks, LttBatch *batch)
 	Ltt0Tracefile *file = (Ltt0Tracefile *)blocks;
 	Header header = { .start = ltt_align_up(blocks->at, file->alignment) };
 	header.payload = header.start + COMPACT_HEADER;
-	if (G_UNLIKELY(header.payload > blocks->limit))
+	if (LTT_UNLIKELY(header.payload > blocks->limit))
 		return LTT_STEP_SHORT;
 	uint64_t word = ltt_load_u32(ltt_batch_at(batch, header.start), file->order.swap);
 	uint64_t id = low_bits(word >> file->tsc_bits, file->id_bits);
-	if (G_UNLIKELY(id >= file->catalog->compact.n_events))
+	if (LTT_UNLIKELY(id >= file->catalog->compact.n_events))
 		return give_up_compact(file, batch, header.start, id);
-	if (G_UNLIKELY(word == 0) && ltt_blocks_has_hole(blocks, header.start))
+	if (LTT_UNLIKELY(word == 0) && ltt_blocks_has_hole(blocks, header.start))
 		return ltt_blocks_give_up(blocks, batch, header.start, "zeros in the place of an event");
 
 	const Ltt0Event *kind = &file->catalog->compact.events[id];
 	uint64_t end = header.payload + kind->size;
-	if (G_UNLIKELY(end > blocks->limit || kind->size == LTT_VARIABLE) &&
+	if (LTT_UNLIKELY(end > blocks->limit || kind->size == LTT_VARIABLE) &&
 	    !ltt_payload_end(kind->payload, batch, header.payload, blocks->limit, &end))
 		return LTT_STEP_SHORT;
 	uint64_t mask = low_bits(UINT64_MAX, file->tsc_bits) << file->tsc_shift;

@@ -96,7 +96,7 @@ typedef struct {
 static inline bool take(const LttBlocks *blocks, const LttBatch *batch, Header *header, unsigned size,
 			uint64_t *value)
 {
-	if (G_UNLIKELY(header->end + size > blocks->limit))
+	if (LTT_UNLIKELY(header->end + size > blocks->limit))
 		return false;
 	*value = ltt_load_uint(ltt_batch_at(batch, header->end), size, blocks->first.swap);
 	header->end += size;
@@ -188,18 +188,18 @@ static inline LttStep step(LttBlocks *blocks, LttBatch *batch)
 	Header header = { .start = start, .end = start, .size = SIZE_UNTOLD };
 	if (!take(blocks, batch, &header, sizeof(uint32_t), &word))
 		return LTT_STEP_SHORT;
-	if (G_UNLIKELY(word == 0) && ltt_blocks_has_hole(blocks, start))
+	if (LTT_UNLIKELY(word == 0) && ltt_blocks_has_hole(blocks, start))
 		return ltt_blocks_give_up(blocks, batch, start, "zeros in the place of an event");
 	header.id = (uint32_t)(word >> COUNT_BITS);
 	header.count = ltt_count_advance(blocks->count, word & COUNT_MASK, COUNT_MASK);
 	if (header.id >= CODE_ID_SIZE_COUNT && !read_extension(file, batch, header.id, &header))
 		return LTT_STEP_SHORT;
 
-	if (G_UNLIKELY(header.id >= file->n_markers || !file->markers[header.id].type))
+	if (LTT_UNLIKELY(header.id >= file->n_markers || !file->markers[header.id].type))
 		return step_over(file, batch, header);
 	const Ltt2Marker *marker = &file->markers[header.id];
 	uint64_t payload = ltt_align_up(header.end, marker->alignment), end = payload + marker->size;
-	if (G_UNLIKELY(marker->size == LTT_VARIABLE || header.size != SIZE_UNTOLD || end > blocks->limit))
+	if (LTT_UNLIKELY(marker->size == LTT_VARIABLE || header.size != SIZE_UNTOLD || end > blocks->limit))
 		return step_with_care(blocks, batch, marker, header);
 	return add_event(blocks, batch, marker, header, payload, end);
 }

@@ -69,19 +69,20 @@ static inline void index_event(Index *index, const Feed *feed, const PerfRecord 
 {
 	Perf *perf = index->perf;
 	const PerfAttr *attr = perf_attr_of(perf, record);
-	if (G_UNLIKELY(!attr)) {
+	if (LTT_UNLIKELY(!attr)) {
 		damage(index, index->offset, "a record is too short, or of no event that is described");
 		return;
 	}
 	int64_t time = perf_time_of(perf, record, attr), key = perf_key(perf, time, index->floor);
 	PerfBlock *block = &index->block;
 	bool begins_run = key < index->last_key;
-	if (G_UNLIKELY(feed != index->block_feed || !fits_block(block, position + record->size, begins_run) ||
-		       (time == LTT_NO_TIME && block->floor != index->floor))) {
+	if (LTT_UNLIKELY(feed != index->block_feed ||
+			 !fits_block(block, position + record->size, begins_run) ||
+			 (time == LTT_NO_TIME && block->floor != index->floor))) {
 		end_block(index);
 		*block = (PerfBlock){ position, key, time, index->floor, .is_one_run = true };
 		index->block_feed = feed;
-	} else if (G_UNLIKELY(begins_run)) {
+	} else if (LTT_UNLIKELY(begins_run)) {
 		block->is_one_run = false;
 		block->earliest = MIN(block->earliest, key);
 	}
@@ -238,7 +239,7 @@ static size_t read_records(Index *index, Feed *feed)
 	Perf *perf = index->perf;
 	size_t at = 0;
 	while (!feed->is_over) {
-		if (G_UNLIKELY(feed->skip > 0)) {
+		if (LTT_UNLIKELY(feed->skip > 0)) {
 			size_t step = MIN(feed->skip, feed->size - at);
 			feed->skip -= step;
 			at += step;
@@ -248,19 +249,19 @@ static size_t read_records(Index *index, Feed *feed)
 		PerfRecord record = perf_record_at(feed->bytes + at, perf->swap);
 		if (feed == &index->plain)
 			index->offset = feed->offset + at;
-		if (G_UNLIKELY(record.size < PERF_HEADER_SIZE))
+		if (LTT_UNLIKELY(record.size < PERF_HEADER_SIZE))
 			damage(index, index->offset, "a record of %u bytes; those after it cannot be found",
 			       record.size);
 		feed->is_over = record.size < PERF_HEADER_SIZE || is_status_text(perf, record.bytes);
 		if (feed->is_over || record.size > feed->size - at)
 			break;
-		if (G_UNLIKELY(index->joined) && !belongs_between_pieces(record.type))
+		if (LTT_UNLIKELY(index->joined) && !belongs_between_pieces(record.type))
 			drop_joined(index, "has no SPLIT_END");
-		if (G_LIKELY(perf_is_event(&record)))
+		if (LTT_LIKELY(perf_is_event(&record)))
 			index_event(index, feed, &record, feed->part.position + feed->offset + at);
 		else
 			read_description(index, feed, &record, feed->offset + at + record.size);
-		if (G_UNLIKELY(record.type == PERF_MMAP || record.type == PERF_MMAP2))
+		if (LTT_UNLIKELY(record.type == PERF_MMAP || record.type == PERF_MMAP2))
 			perf_read_mapping(perf, &record);
 		at += record.size;
 	}

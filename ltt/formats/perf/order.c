@@ -105,16 +105,16 @@ static inline __attribute__((always_inline)) bool advance(Stream *stream, Run *r
 	for (;;) {
 		size_t left = run->size - run->at;
 		PerfRecord record = { .size = PERF_HEADER_SIZE };
-		if (G_LIKELY(left >= PERF_HEADER_SIZE))
+		if (LTT_LIKELY(left >= PERF_HEADER_SIZE))
 			record = perf_record_at(run->bytes + run->at, perf->swap);
-		if (G_UNLIKELY(record.size > left || record.size < PERF_HEADER_SIZE)) {
+		if (LTT_UNLIKELY(record.size > left || record.size < PERF_HEADER_SIZE)) {
 			if (record.size < PERF_HEADER_SIZE || !slide(stream, run, record.size, batch))
 				return false;
 			continue;
 		}
 		run->at += record.size;
 		run->attr = perf_is_event(&record) ? perf_attr_of(perf, &record) : NULL;
-		if (G_LIKELY(run->attr)) {
+		if (LTT_LIKELY(run->attr)) {
 			run->record = record;
 			run->time = perf_time_of(perf, &record, run->attr);
 			return true;
@@ -224,14 +224,14 @@ static inline void add_event(const Perf *perf, const Run *run, LttBatch *batch)
 {
 	const PerfRecord *record = &run->record;
 	uint64_t position = run->position + run->at - record->size;
-	LttEvent *event = G_LIKELY(record->type == PERF_SAMPLE)
+	LttEvent *event = LTT_LIKELY(record->type == PERF_SAMPLE)
 				  ? perf_add_sample(perf, batch, record, run->attr)
 				  : perf_add_side_band(perf, batch, record, run->attr);
-	if (G_UNLIKELY(!event)) {
+	if (LTT_UNLIKELY(!event)) {
 		note_damage(perf, batch, position, "a record is too short for its fields");
 		return;
 	}
-	if (G_UNLIKELY(event->cpu == LTT_MAX_CPUS)) {
+	if (LTT_UNLIKELY(event->cpu == LTT_MAX_CPUS)) {
 		note_damage(perf, batch, position,
 			    "a record's CPU passes the limit of " G_STRINGIFY(
 				    LTT_MAX_CPUS) " CPUs, and is left out");
@@ -251,7 +251,7 @@ static bool stream_next(void *state, LttBatch *batch)
 	       batch->notices->len == 0) {
 		Entry *heap = &g_array_index(entries, Entry, 0), top = *heap;
 		add_event(stream->perf, top.run, batch);
-		if (G_LIKELY(advance(stream, top.run, batch))) {
+		if (LTT_LIKELY(advance(stream, top.run, batch))) {
 			top.order = order_of(key_of(stream, top.run), (uint64_t)top.order);
 		} else {
 			run_free(stream, top.run);
@@ -259,7 +259,7 @@ static bool stream_next(void *state, LttBatch *batch)
 			g_array_set_size(entries, entries->len - 1);
 		}
 		sink(heap, entries->len, top);
-		if (G_UNLIKELY(entries->len == 0 || heap->order >= horizon))
+		if (LTT_UNLIKELY(entries->len == 0 || heap->order >= horizon))
 			horizon = open_blocks(stream, batch);
 	}
 	batch->progress = (uint64_t)((LttUint128)stream->size * MIN(stream->done, stream->total) /

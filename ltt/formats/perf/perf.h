@@ -104,7 +104,7 @@ static inline PerfId *perf_id_slot(const Perf *perf, uint64_t id)
 static inline const PerfAttr *perf_attr_of(const Perf *perf, const PerfRecord *record)
 {
 	const PerfAttr *attr = perf->first_attr;
-	if (G_UNLIKELY(!attr))
+	if (LTT_UNLIKELY(!attr))
 		return NULL;
 	bool is_sample = record->type == PERF_SAMPLE;
 	unsigned place = is_sample ? attr->sample.id : attr->trailer.id;

@@ -166,7 +166,7 @@ LttEvent *perf_add_sample(const Perf *perf, LttBatch *batch, const PerfRecord *r
 	const PerfPlaces *places = &attr->sample;
 	bool swap = perf->swap;
 	Parts parts;
-	if (G_UNLIKELY(!take_apart(record, attr, swap, &parts)))
+	if (LTT_UNLIKELY(!take_apart(record, attr, swap, &parts)))
 		return NULL;
 
 	Head head = { .ip = places->ip ? ltt_load_u64(bytes + places->ip, swap) : 0,

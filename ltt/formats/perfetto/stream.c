@@ -251,11 +251,11 @@ static void take_events(Stream *stream, LttBatch *batch, Key limit)
 	do {
 		Run *run = run_of(runs, winner);
 		const LttEvent *event = run->next;
-		if (G_UNLIKELY(event->size > (size_t)(end - payload)))
+		if (LTT_UNLIKELY(event->size > (size_t)(end - payload)))
 			break;
 		__builtin_prefetch(event + 3);
 		__builtin_prefetch(event->data + 3 * USUAL_PAYLOAD);
-		if (G_LIKELY(event->size <= USUAL_PAYLOAD)) // a fixed size takes a few moves, and no call
+		if (LTT_LIKELY(event->size <= USUAL_PAYLOAD)) // a fixed size takes a few moves, and no call
 			memcpy(payload, event->data, USUAL_PAYLOAD);
 		else
 			memcpy(payload, event->data, event->size);
@@ -265,13 +265,13 @@ static void take_events(Stream *stream, LttBatch *batch, Key limit)
 		copy->data = payload;
 		copy->batch = batch;
 		payload += event->size;
-		if (G_LIKELY(event->type))
+		if (LTT_LIKELY(event->type))
 			copy++;
 		else
 			ltt_batch_loss(batch, event->time, event->cpu, 0);
 		size_t number = (size_t)(run - runs);
 		Key key = NO_EVENT;
-		if (G_LIKELY(++run->next != run->end))
+		if (LTT_LIKELY(++run->next != run->end))
 			key = key_of(run->next->time, base, number);
 		else
 			end_run(stream, run);

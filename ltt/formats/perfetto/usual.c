@@ -28,7 +28,7 @@ LTT_PROTO_INLINE bool take_number(const uint8_t **at, unsigned size, bool has_pe
 {
 	uint64_t bytes = ltt_load_u64(*at + 1, LTT_HOST_IS_BIG_ENDIAN);
 	uint64_t last_bytes = ~bytes & ~LOW_BITS >> (64 - 8 * size);
-	if (G_UNLIKELY(!last_bytes))
+	if (LTT_UNLIKELY(!last_bytes))
 		return false;
 	*value = squeeze(bytes & (last_bytes ^ (last_bytes - 1)), size, has_pext);
 	*at += (uint64_t)__builtin_ctzll(last_bytes) / 8 + 2;
@@ -38,7 +38,8 @@ LTT_PROTO_INLINE bool take_number(const uint8_t **at, unsigned size, bool has_pe
 /* Three bytes hold all but the highest thread ids. */
 LTT_PROTO_INLINE bool take_id(const uint8_t **at, bool has_pext, uint64_t *value)
 {
-	return G_LIKELY(!has_pext && take_number(at, 3, false, value)) || take_number(at, 8, has_pext, value);
+	return LTT_LIKELY(!has_pext && take_number(at, 3, false, value)) ||
+	       take_number(at, 8, has_pext, value);
 }
 
 /*
@@ -57,7 +58,7 @@ LTT_PROTO_INLINE uint8_t *fill_slots(uint8_t *payload, LttProto message, const c
 		char kind = kinds[i - 1];
 		if (kind == 's') {
 			size_t length = at[1];
-			if (G_UNLIKELY(*at != LTT_PROTO_BYTES(i) || length >= LTT_SHORT_TEXT))
+			if (LTT_UNLIKELY(*at != LTT_PROTO_BYTES(i) || length >= LTT_SHORT_TEXT))
 				return NULL;
 			payload[i] = (uint8_t)(MARK_PRESENT + length);
 			slot = slot_put_short_text(slot, at + 2, length);
@@ -65,17 +66,17 @@ LTT_PROTO_INLINE uint8_t *fill_slots(uint8_t *payload, LttProto message, const c
 			continue;
 		}
 		uint64_t number = 0;
-		if (G_UNLIKELY(*at != LTT_PROTO_VARINT(i))) {
+		if (LTT_UNLIKELY(*at != LTT_PROTO_VARINT(i))) {
 			payload[i] = MARK_ABSENT;
-		} else if (kind != 'i' && G_LIKELY(at[1] < 0x80)) {
+		} else if (kind != 'i' && LTT_LIKELY(at[1] < 0x80)) {
 			number = at[1];
 			at += 2;
-		} else if (G_UNLIKELY(!take_id(&at, has_pext, &number))) {
+		} else if (LTT_UNLIKELY(!take_id(&at, has_pext, &number))) {
 			return NULL;
 		}
 		slot = slot_put_number(slot, kind == 'B' ? sizeof(uint64_t) : sizeof(uint32_t), number);
 	}
-	return G_LIKELY(at == message.end) ? slot : NULL;
+	return LTT_LIKELY(at == message.end) ? slot : NULL;
 }
 
 /* Sets the time, thread and type of @event. Returns where its payload ends, or NULL. */
@@ -84,24 +85,25 @@ LTT_PROTO_INLINE uint8_t *read_event(const PerfettoTypes *types, LttProto bytes,
 {
 	uint64_t time, pid;
 	const uint8_t *at = bytes.at;
-	if (G_UNLIKELY(*at != FTRACE_TIME || !take_number(&at, 8, has_pext, &time) || *at != FTRACE_PID ||
-		       !take_id(&at, has_pext, &pid)))
+	if (LTT_UNLIKELY(*at != FTRACE_TIME || !take_number(&at, 8, has_pext, &time) || *at != FTRACE_PID ||
+			 !take_id(&at, has_pext, &pid)))
 		return NULL;
 	event->time = (int64_t)time;
 	event->tid = (int32_t)pid;
 	size_t length;
 	if (*at == LTT_PROTO_BYTES(EVENT_SWITCH)) {
 		event->type = types->by_number[EVENT_SWITCH];
-		if (G_UNLIKELY(!event->type || !wire_take_short_length(&at, 1, &length) ||
-			       at + length != bytes.end))
+		if (LTT_UNLIKELY(!event->type || !wire_take_short_length(&at, 1, &length) ||
+				 at + length != bytes.end))
 			return NULL;
 		return fill_slots(payload, (LttProto){ at, bytes.end }, "sibBsib", 7, has_pext);
 	}
 	unsigned tag = ltt_load_u16(at, LTT_HOST_IS_BIG_ENDIAN) - 0x100; // of two bytes, and below 256
-	if (G_UNLIKELY(tag != LTT_PROTO_BYTES(EVENT_WAKING) && tag != LTT_PROTO_BYTES(EVENT_WAKEUP)))
+	if (LTT_UNLIKELY(tag != LTT_PROTO_BYTES(EVENT_WAKING) && tag != LTT_PROTO_BYTES(EVENT_WAKEUP)))
 		return NULL;
 	event->type = types->by_number[tag >> 3];
-	if (G_UNLIKELY(!event->type || !wire_take_short_length(&at, 2, &length) || at + length != bytes.end))
+	if (LTT_UNLIKELY(!event->type || !wire_take_short_length(&at, 2, &length) ||
+			 at + length != bytes.end))
 		return NULL;
 	return fill_slots(payload, (LttProto){ at, bytes.end }, "sibbb", 5, has_pext);
 }
@@ -128,12 +130,12 @@ LTT_PROTO_INLINE const uint8_t *read_events(const PerfettoSink *given, LttProto 
 		for (event = out->events + out->n_events, end = event + room; event != end; event++) {
 			const uint8_t *at = fields.at;
 			size_t length;
-			if (G_UNLIKELY(*at != BUNDLE_EVENT || !wire_take_short_length(&at, 1, &length) ||
-				       at + length > fields.end))
+			if (LTT_UNLIKELY(*at != BUNDLE_EVENT || !wire_take_short_length(&at, 1, &length) ||
+					 at + length > fields.end))
 				break;
 			uint8_t *payload_end =
 				read_event(sink.types, ltt_proto(at, length), has_pext, event, payload);
-			if (G_UNLIKELY(!payload_end))
+			if (LTT_UNLIKELY(!payload_end))
 				break;
 			event->position = sink.to_position + (uintptr_t)at;
 			event->cpu = sink.cpu;

@@ -42,7 +42,7 @@ LTT_PROTO_INLINE bool wire_take_short_length(const uint8_t **at, size_t tag_size
 {
 	uint32_t bytes = ltt_load_u32(*at + tag_size, LTT_HOST_IS_BIG_ENDIAN);
 	*length = bytes - 0x00808080;
-	if (G_LIKELY(*length < 0x80)) {
+	if (LTT_LIKELY(*length < 0x80)) {
 		*at += tag_size + 4;
 		return true;
 	}
@@ -60,7 +60,7 @@ typedef struct {
 
 LTT_PROTO_INLINE bool wire_next_number(WireNumbers *numbers, uint64_t *value)
 {
-	while (G_UNLIKELY(ltt_proto_is_done(numbers->packed))) {
+	while (LTT_UNLIKELY(ltt_proto_is_done(numbers->packed))) {
 		LttProtoField field;
 		if (!ltt_proto_next(&numbers->message, &field))
 			return false;

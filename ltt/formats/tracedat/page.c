@@ -34,7 +34,7 @@ static inline void add_event(Pages *pages, const uint8_t *record, const uint8_t 
 {
 	const Dat *dat = pages->dat;
 	uint32_t id = ltt_load_u16(payload, swap);
-	if (G_UNLIKELY(id >= dat->n_types || !dat->types[id].type)) {
+	if (LTT_UNLIKELY(id >= dat->n_types || !dat->types[id].type)) {
 		if (pages->unknown.count++ == 0) {
 			pages->unknown.first = record;
 			pages->unknown.first_id = id;
@@ -45,7 +45,7 @@ static inline void add_event(Pages *pages, const uint8_t *record, const uint8_t 
 	LttEvent *event =
 		ltt_batch_add(pages->batch, type.type, (int64_t)time, (int32_t)pages->cpu->cpu,
 			      pages->position + (uint64_t)(record - pages->batch->bytes), payload, size);
-	if (G_LIKELY(type.pid_offset <= size - 4))
+	if (LTT_LIKELY(type.pid_offset <= size - 4))
 		event->tid = (int32_t)ltt_load_u32(payload + type.pid_offset, swap);
 }
 
@@ -71,8 +71,8 @@ G_ALWAYS_INLINE static inline const uint8_t *read_records(Pages *pages, const ui
 		uint32_t type = is_big_endian ? head >> DELTA_BITS : head & ((1U << TYPE_BITS) - 1);
 		uint32_t delta = is_big_endian ? head & ((1U << DELTA_BITS) - 1) : head >> TYPE_BITS;
 		size_t left = (size_t)(end - at), size = 4 + (size_t)type * 4;
-		if (G_LIKELY(type != RECORD_LONG_EVENT && type < RECORD_PADDING)) {
-			if (G_UNLIKELY(size > left))
+		if (LTT_LIKELY(type != RECORD_LONG_EVENT && type < RECORD_PADDING)) {
+			if (LTT_UNLIKELY(size > left))
 				return at;
 			time += delta;
 			take(pages, at, at + 4, type * 4, time, swap);

@@ -38,7 +38,7 @@ void ltt_dat_add_texts(const Dat *dat, LttBatch *batch)
 	g_autoptr(GString) text = NULL;
 	for (uint32_t i = 0; dat->bprint && i < batch->n_events; i++) {
 		LttEvent *event = &batch->events[i];
-		if (G_LIKELY(event->type != dat->bprint))
+		if (LTT_LIKELY(event->type != dat->bprint))
 			continue;
 		text = text ? g_string_truncate(text, 0) : g_string_new(NULL);
 		ltt_kernel_format_printk(event->type->layout, event->data, event->size, text);
