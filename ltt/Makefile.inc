@@ -33,6 +33,8 @@ ltt_libinside_la_SOURCES = \
 	ltt/probe.c \
 	ltt/protobuf.h \
 	ltt/reader.c \
+	ltt/scan.c \
+	ltt/scan.h \
 	ltt/symbols.c \
 	ltt/task.c ltt/task.h \
 	ltt/trace.c ltt/trace.h \

@@ -4,7 +4,6 @@
 
 struct LttReader {
 	LttTraceSet set;
-	LttPool *pool;
 	LttBatchPool *batches;
 	GPtrArray *traces, *sources, *types;
 
@@ -21,7 +20,7 @@ LttReader *ltt_reader_new(unsigned jobs, LttNoticeFunc notify, void *data)
 	LttReader *reader = g_new0(LttReader, 1);
 	reader->set.notify = notify;
 	reader->set.notify_data = data;
-	reader->pool = ltt_pool_new(jobs);
+	reader->set.pool = ltt_pool_new(jobs);
 	reader->batches = ltt_batch_pool_new();
 	reader->traces = g_ptr_array_new_with_free_func((GDestroyNotify)ltt_trace_free);
 	reader->sources = g_ptr_array_new();
@@ -43,7 +42,7 @@ void ltt_reader_free(LttReader *reader)
 	if (!reader)
 		return;
 	halt(reader);
-	ltt_pool_free(reader->pool);
+	ltt_pool_free(reader->set.pool);
 	ltt_batch_pool_free(reader->batches);
 	g_ptr_array_unref(reader->types);
 	g_ptr_array_unref(reader->sources);
@@ -111,7 +110,7 @@ const LttEventType *ltt_reader_type(const LttReader *reader, uint32_t index)
 
 LttPool *ltt_reader_pool(const LttReader *reader)
 {
-	return reader->pool;
+	return reader->set.pool;
 }
 
 static void finish_span(LttReader *reader)
@@ -141,8 +140,8 @@ size_t ltt_reader_next(LttReader *reader, const LttEvent *const **events)
 		if (reader->is_at_end)
 			return 0;
 		if (!reader->merge)
-			reader->merge =
-				ltt_merge_new(reader->sources, reader->from, reader->pool, reader->batches);
+			reader->merge = ltt_merge_new(reader->sources, reader->from, reader->set.pool,
+						      reader->batches);
 		reader->span = ltt_merge_next(reader->merge);
 	} while (reader->span->n_events == 0);
 	announce_late_types(reader, reader->span);

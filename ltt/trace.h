@@ -3,6 +3,7 @@
 #define LTT_TRACE_H
 
 #include <ltt/format.h>
+#include <ltt/task.h>
 #include <stdatomic.h>
 
 /** The id of a type that the reader's user has not been told of. */
@@ -12,6 +13,7 @@
 typedef struct {
 	LttNoticeFunc notify;
 	void *notify_data;
+	LttPool *pool;
 	unsigned n_streams;
 	atomic_uint n_files;
 } LttTraceSet;

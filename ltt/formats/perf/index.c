@@ -5,6 +5,7 @@
 
 #include <ltt/formats/perf/perf.h>
 #include <ltt/inflate.h>
+#include <ltt/scan.h>
 
 enum {
 	CHUNK = 256 << 10,	    // more than any record
@@ -15,7 +16,7 @@ enum {
 /** A series of records that comes a chunk at a time. */
 typedef struct {
 	PerfPart part;
-	uint8_t *bytes;
+	const uint8_t *bytes;
 	size_t size;
 	uint64_t offset; // in the part, of bytes[0]
 	uint64_t skip;	 // bytes that follow a record and are no records
@@ -27,6 +28,7 @@ typedef struct {
 	GError *failure; // that ends the opening
 	Feed plain, inflated;
 	LttInflater *inflater;
+	uint8_t *inflated_bytes;
 	uint64_t offset; // of the record that is being read, or of the compressed one that it came from
 
 	PerfBlock block;	// is empty at first
@@ -268,13 +270,6 @@ static size_t read_records(Index *index, Feed *feed)
 	return at;
 }
 
-static void drop_bytes(Feed *feed, size_t size)
-{
-	feed->size -= size;
-	feed->offset += size;
-	memmove(feed->bytes, feed->bytes + size, feed->size);
-}
-
 /* The temporary file becomes the last part. */
 static bool start_inflating(Index *index)
 {
@@ -284,7 +279,8 @@ static bool start_inflating(Index *index)
 	if (!file)
 		return false;
 	ltt_trace_own(perf->trace, file, (GDestroyNotify)ltt_file_free);
-	index->inflated = (Feed){ perf_add_part(perf, file), .bytes = g_malloc(CHUNK) };
+	index->inflated_bytes = g_malloc(CHUNK);
+	index->inflated = (Feed){ perf_add_part(perf, file), index->inflated_bytes };
 	return true;
 }
 
@@ -304,12 +300,14 @@ static void inflate_records(Index *index, LttCursor payload)
 	size_t written = 1;
 	for (size_t total = 0; written > 0 && !feed->is_over && !index->failure; total += written) {
 		g_autoptr(GError) error = NULL;
-		ltt_inflate(index->inflater, &payload, feed->bytes + feed->size, CHUNK - feed->size, &written,
-			    &error);
+		ltt_inflate(index->inflater, &payload, index->inflated_bytes + feed->size, CHUNK - feed->size,
+			    &written, &error);
 		feed->size += written;
 		size_t used = read_records(index, feed);
 		ltt_file_append(feed->part.file, feed->bytes, used, &index->failure);
-		drop_bytes(feed, used);
+		feed->size -= used;
+		feed->offset += used;
+		memmove(index->inflated_bytes, feed->bytes + used, feed->size);
 		if (error)
 			damage(index, index->offset, "%s", error->message);
 		else if (total > LTT_MAX_INFLATED)
@@ -322,18 +320,16 @@ static void inflate_records(Index *index, LttCursor payload)
 static void index_part(Index *index, PerfPart part, uint64_t start, uint64_t end, bool is_unfinished)
 {
 	Feed *feed = &index->plain;
-	*feed = (Feed){ part, feed->bytes, .offset = start };
-	g_autoptr(GError) error = NULL;
-	for (size_t got = 1; got > 0 && !feed->is_over && !error && !index->failure;) {
-		uint64_t next = feed->offset + feed->size;
-		got = ltt_file_read_some(part.file, next, feed->bytes + feed->size,
-					 MIN(CHUNK - feed->size, end - next), &error);
-		feed->size += got;
-		drop_bytes(feed, read_records(index, feed));
+	*feed = (Feed){ part, .offset = start };
+	g_auto(LttScan) scan = { part.file, end, index->perf->trace };
+	for (size_t used = 1; used > 0 && !feed->is_over && !index->failure; feed->offset += used) {
+		feed->size =
+			ltt_scan_look(&scan, feed->offset, UINT16_MAX, &feed->bytes); // the longest record
+		used = read_records(index, feed);
 	}
 	end_block(index);
-	if (error)
-		perf_damage(index->perf, part.file->path, "the records", &error);
+	if (scan.error)
+		perf_damage(index->perf, part.file->path, "the records", &scan.error);
 	else if (is_unfinished && !feed->is_over)
 		damage(index, feed->offset,
 		       "the recording is cut short, or its recorder was killed; the records up to here are "
@@ -355,7 +351,7 @@ static int by_earliest(const void *a, const void *b)
 
 bool perf_index(Perf *perf, uint64_t start, uint64_t end, bool is_unfinished, GError **error)
 {
-	Index index = { .perf = perf, .plain.bytes = g_malloc(CHUNK) };
+	Index index = { .perf = perf };
 	guint n_files = perf->parts->len;
 	index_part(&index, g_array_index(perf->parts, PerfPart, 0), start, end, is_unfinished);
 	for (guint i = 1; i < n_files; i++) {
@@ -364,8 +360,7 @@ bool perf_index(Perf *perf, uint64_t start, uint64_t end, bool is_unfinished, GE
 	}
 	g_array_sort(perf->blocks, by_earliest); // which is stable
 	ltt_inflater_free(index.inflater);
-	g_free(index.inflated.bytes);
-	g_free(index.plain.bytes);
+	g_free(index.inflated_bytes);
 	if (index.failure)
 		g_propagate_error(error, index.failure);
 	return !index.failure;

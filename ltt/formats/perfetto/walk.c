@@ -3,23 +3,26 @@
 #include "walk.h"
 
 #include <ltt/inflate.h>
+#include <ltt/scan.h>
 
 enum {
-	WINDOW_SIZE = 128 << 10, // stays in the processor's cache
 	LONGEST_HEADER = 2 * LTT_PROTO_MAX_VARINT,
 	LOOK_AHEAD = 2 << 20, // a packet that is found by a guess must end within this
 	PACKETS_PROBED = 8,
 };
 
-/** The part of a file, up to @end, that is being looked at. */
+/** The trace, or what one of its packets inflates to. */
 typedef struct {
-	const LttFile *file;
-	uint64_t end, wrapper;
-	uint8_t *bytes;
-	uint64_t offset;
-	size_t size, capacity;
-	GError *error; // of reading, after which the file seems to end
+	LttScan scan;
+	uint64_t wrapper;
 } Window;
+
+static void window_clear(Window *window)
+{
+	ltt_scan_clear(&window->scan);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Window, window_clear)
 
 typedef struct {
 	LttTrace *trace;
@@ -33,34 +36,12 @@ typedef struct {
 	GError *error; // ends the walk
 } Walk;
 
-static void window_clear(Window *window)
-{
-	g_free(window->bytes);
-	g_clear_error(&window->error);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Window, window_clear)
-
 /* Gives the @size bytes at @offset, or those that there are. They are valid until the next call. */
 static LttProto look(Window *window, uint64_t offset, size_t size)
 {
-	uint64_t left = window->end - MIN(offset, window->end);
-	size = MIN(size, left);
-	if (!window->bytes || offset < window->offset || offset + size > window->offset + window->size) {
-		size_t wanted = MIN(size + MAX(WINDOW_SIZE, MIN(size, LOOK_AHEAD)), left);
-		if (wanted >= window->capacity) {
-			g_free(window->bytes);
-			window->capacity = wanted + WINDOW_SIZE;
-			window->bytes = g_malloc(window->capacity);
-		}
-		window->offset = offset;
-		window->size = ltt_file_read_some(window->file, offset, window->bytes, wanted,
-						  window->error ? NULL : &window->error);
-		if (window->size < wanted)
-			window->end = offset + window->size;
-		size = MIN(size, window->size);
-	}
-	return ltt_proto(window->bytes + (offset - window->offset), size);
+	const uint8_t *bytes;
+	size_t there = ltt_scan_look(&window->scan, offset, size, &bytes);
+	return ltt_proto(bytes, MIN(size, there));
 }
 
 /** A field of the outermost message. */
@@ -81,7 +62,7 @@ static FrameStatus read_frame(Window *window, uint64_t offset, Frame *frame)
 	uint64_t size = ltt_proto_has_bytes(frame->tag) ? value : 0;
 	frame->body = offset + (uint64_t)(rest.at - head.at);
 	frame->end = frame->body + size;
-	if (size > window->end - frame->body)
+	if (size > window->scan.end - frame->body)
 		return is_packet ? FRAME_CUT : FRAME_BROKEN;
 	return size > LTT_MAX_RECORD ? FRAME_TOO_LONG : FRAME_WHOLE;
 }
@@ -103,7 +84,7 @@ static bool begins_with_cut_packet(LttProto bytes)
 /* The sync marker comes only every 10 s, so any two plausible packets in a row will do, or a last one. */
 static uint64_t find_packets(Window *window, uint64_t offset)
 {
-	while (offset < window->end) {
+	while (offset < window->scan.end) {
 		LttProto bytes = look(window, offset, LOOK_AHEAD);
 		const uint8_t *tag = memchr(bytes.at, TRACE_PACKET, ltt_proto_left(bytes));
 		if (tag != bytes.at)
@@ -114,7 +95,7 @@ static uint64_t find_packets(Window *window, uint64_t offset)
 		else
 			offset++;
 	}
-	return window->end;
+	return window->scan.end;
 }
 
 static void report(const Walk *walk, const Window *window, uint64_t offset, const char *cause,
@@ -130,7 +111,7 @@ static void report(const Walk *walk, const Window *window, uint64_t offset, cons
 static uint64_t resynchronise(const Walk *walk, Window *window, uint64_t offset, FrameStatus status)
 {
 	uint64_t next = find_packets(window, offset + 1);
-	const char *cause = status == FRAME_CUT && next == window->end ? "the last packet is cut short"
+	const char *cause = status == FRAME_CUT && next == window->scan.end ? "the last packet is cut short"
 			    : status == FRAME_TOO_LONG ? "a packet is longer than the limit of 64 MiB"
 						       : "the framing of packets is broken";
 	G_STATIC_ASSERT(LTT_MAX_RECORD == 64 << 20);
@@ -195,7 +176,7 @@ static bool inflate_packet(Walk *walk, const PerfettoPacket *packet, GError **er
 		return false;
 	ltt_inflater_reset(*inflater);
 	uint64_t limit =
-		MIN(walk->inflated->size, walk->outer.file->size * LTT_MAX_INFLATION) + LTT_MAX_INFLATED;
+		MIN(walk->inflated->size, walk->outer.scan.file->size * LTT_MAX_INFLATION) + LTT_MAX_INFLATED;
 	return inflate_to(walk->inflated, limit, *inflater, packet->payload, error) &&
 	       check_whole(*inflater, error);
 }
@@ -211,8 +192,8 @@ static void walk_compressed(Walk *walk, const PerfettoPacket *packet, uint64_t o
 	if (!survive(walk->trace, walk->path, offset, fault, &walk->error) ||
 	    g_error_matches(fault, LTT_ERROR, LTT_ERROR_LIMIT))
 		return;
-	walk->inner.file = walk->inflated;
-	walk->inner.end = walk->inflated->size;
+	walk->inner.scan.file = walk->inflated;
+	walk->inner.scan.end = walk->inflated->size;
 	walk->inner.wrapper = offset;
 	walk_packets(walk, &walk->inner, start);
 }
@@ -221,14 +202,14 @@ static bool take_packet(Walk *walk, Window *window, uint64_t offset, const Frame
 {
 	LttProto bytes = look(window, frame->body, frame->end - frame->body);
 	PerfettoPacket packet;
-	if (frame->end > window->end || !perfetto_packet_parse(bytes, &packet))
+	if (frame->end > window->scan.end || !perfetto_packet_parse(bytes, &packet))
 		return false;
 	if (packet.kind == PACKET_ZLIB || packet.kind == PACKET_ZSTD) {
 		if (window == &walk->outer)
 			walk_compressed(walk, &packet, offset);
 		return window == &walk->outer; // they never nest
 	}
-	PerfettoPlace place = { window->file, offset, window->wrapper, (uint32_t)(frame->end - offset) };
+	PerfettoPlace place = { window->scan.file, offset, window->wrapper, (uint32_t)(frame->end - offset) };
 	return perfetto_packet_is_valid(bytes) && walk->visit(walk->data, &packet, &place);
 }
 
@@ -264,7 +245,7 @@ static uint64_t skip_invalid(const Walk *walk, Window *window, uint64_t offset, 
 
 static void walk_packets(Walk *walk, Window *window, uint64_t offset)
 {
-	while (offset < window->end && !walk->error) {
+	while (offset < window->scan.end && !walk->error) {
 		Frame frame;
 		FrameStatus status = read_frame(window, offset, &frame);
 		if (status != FRAME_WHOLE)
@@ -278,18 +259,19 @@ static void walk_packets(Walk *walk, Window *window, uint64_t offset)
 		else
 			offset = resynchronise(walk, window, offset, FRAME_BROKEN);
 	}
-	if (window->error)
-		ltt_trace_notice(walk->trace, LTT_NOTICE_DAMAGE, walk->path, "%s", window->error->message);
-	g_clear_error(&window->error);
+	if (window->scan.error)
+		ltt_trace_notice(walk->trace, LTT_NOTICE_DAMAGE, walk->path, "%s",
+				 window->scan.error->message);
+	g_clear_error(&window->scan.error);
 }
 
 bool perfetto_walk(LttTrace *trace, const LttFile *file, PerfettoVisit visit, void *data, GError **error)
 {
 	Walk walk = { trace, file->path, visit, data,
-		      .outer = { .file = file, .end = file->size, .wrapper = PERFETTO_PLAIN } };
+		      .outer = { { file, file->size, trace }, PERFETTO_PLAIN } };
 	walk_packets(&walk, &walk.outer, 0);
-	window_clear(&walk.outer);
-	window_clear(&walk.inner);
+	ltt_scan_clear(&walk.outer.scan);
+	ltt_scan_clear(&walk.inner.scan);
 	for (size_t i = 0; i < G_N_ELEMENTS(walk.inflaters); i++)
 		ltt_inflater_free(walk.inflaters[i]);
 	if (walk.error)
@@ -311,10 +293,10 @@ const LttFile *perfetto_unzip(LttTrace *trace, const LttInput *input, GError **e
 	LttFile *file = inflater ? new_temporary(trace, name, error) : NULL;
 	if (!file)
 		return NULL;
-	g_auto(Window) window = { .file = input->file, .end = input->file->size };
+	g_auto(Window) window = { { input->file, input->file->size } };
 	g_autoptr(GError) fault = NULL;
 	uint64_t offset = 0;
-	while (offset < window.end) {
+	while (offset < window.scan.end) {
 		LttProto piece = look(&window, offset, 4096); // small, so that a fault's offset is near it
 		if (!inflate_to(file, UINT64_MAX, inflater, piece, &fault))
 			break;
@@ -359,7 +341,7 @@ bool perfetto_probe(const LttInput *input)
 {
 	if (!is_gzip(input) && (input->head_size == 0 || input->head[0] != TRACE_PACKET))
 		return false;
-	g_auto(Window) window = { .file = input->file, .end = input->file->size };
+	g_auto(Window) window = { { input->file, input->file->size } };
 	LttProto head = look(&window, 0, LOOK_AHEAD);
 	Frame first;
 	if (!is_gzip(input))
