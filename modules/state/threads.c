@@ -98,7 +98,9 @@ static Cpu *cpu_new(Trace *trace, int32_t number)
 
 Cpu *cpu_of(Trace *trace, const LttEvent *event)
 {
-	int32_t number = event->cpu != LTT_UNKNOWN ? event->cpu : event_cpu_from_field(trace, event);
+	int32_t number = event->cpu == LTT_UNKNOWN && trace->dialect->cpu_field
+				 ? event_cpu_from_field(trace, event)
+				 : event->cpu;
 	size_t place = (size_t)number + 1;
 	return place < trace->n_cpus && trace->cpus[place] ? trace->cpus[place] : cpu_new(trace, number);
 }
