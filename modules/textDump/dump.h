@@ -36,6 +36,15 @@ typedef struct {
 	size_t room;		      // for the labels of its members, and a number each
 } FieldPlan;
 
+enum { LONGEST_PLAIN_CONTEXT = 64 };
+
+/** Where the bytes lie that give a whole context, in an event of at least @least_size. */
+typedef struct {
+	int32_t offset;
+	uint32_t size, least_size; // UINT32_MAX: nowhere
+	size_t room;		   // with so much, the output stays in place while it is written
+} PlainContext;
+
 /** All that can be worked out for an event type before its events. */
 typedef struct {
 	const Dump *dump;
@@ -43,6 +52,7 @@ typedef struct {
 	const LttvLineStyle *line_style;
 	const LttField *symbol_field; // the number whose symbol the line shows, or NULL
 	Piece name;
+	PlainContext context;
 	FieldPlan *fields; // by index; NULL until the first event, as most types never have one
 } Plan;
 

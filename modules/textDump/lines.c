@@ -17,6 +17,14 @@ typedef struct {
 	char text[LONGEST_REMEMBERED];
 } Remembered;
 
+/** The text of a context, which mostly says the same in each event of a thread. */
+typedef struct {
+	const Plan *plan; // NULL: nothing is remembered
+	size_t length;
+	uint8_t bytes[LONGEST_PLAIN_CONTEXT];
+	char text[LONGEST_REMEMBERED];
+} RememberedContext;
+
 /** What one job writes with. */
 typedef struct {
 	LttvOutput *out;
@@ -30,6 +38,7 @@ typedef struct {
 	char second_text[PIECE_BLOCK + LTTV_NUMBER_ROOM];
 
 	Remembered *remembered;
+	RememberedContext *contexts;
 } Writer;
 
 static char *put_name(char *at, const char *name, LttvEscape escape)
@@ -164,6 +173,33 @@ static inline void write_scope(const Writer *writer, const Line *line, const Ltt
 	write_parts(writer->out, line, ltt_event_decode(line->event, scope, writer->values));
 }
 
+static void write_context(const Writer *writer, const Line *line)
+{
+	LttvOutput *out = writer->out;
+	const LttEvent *event = line->event;
+	const PlainContext *plain = &line->plan->context;
+	if (plain->least_size > event->size) {
+		write_scope(writer, line, event->type->context);
+		return;
+	}
+	const uint8_t *bytes = event->data + plain->offset;
+	RememberedContext *place =
+		&writer->contexts[(event->type->id * 37 + (uint32_t)line->who.tid) % REMEMBERED];
+	if (LTT_LIKELY(place->plan == line->plan && memcmp(place->bytes, bytes, plain->size) == 0)) {
+		out->at = start_with(out, (Piece){ place->text, place->length }, 0);
+		return;
+	}
+	const char *text = lttv_output_reserve(out, plain->room);
+	write_scope(writer, line, event->type->context);
+	size_t length = (size_t)(out->at - text);
+	if (length <= LONGEST_REMEMBERED) {
+		place->plan = line->plan;
+		place->length = length;
+		memcpy(place->bytes, bytes, plain->size);
+		memcpy(place->text, text, length);
+	}
+}
+
 static void write_ltt_line(Writer *writer, const Line *line)
 {
 	LttvOutput *out = writer->out;
@@ -201,7 +237,7 @@ static void write_short_line(Writer *writer, const Line *line)
 	}
 	if (type->context && type->context->n_members > 0) {
 		lttv_output_string(out, " {");
-		write_scope(writer, line, type->context);
+		write_context(writer, line);
 		lttv_output_string(out, "}");
 	}
 	lttv_output_string(out, "\n");
@@ -221,7 +257,7 @@ static void write_json_line(Writer *writer, const Line *line)
 	write_scope(writer, line, event->type->fields);
 	if (event->type->context && event->type->context->n_members > 0) {
 		lttv_output_string(out, "},\"context\":{");
-		write_scope(writer, line, event->type->context);
+		write_context(writer, line);
 	}
 	lttv_output_string(out, "}}\n");
 }
@@ -246,9 +282,14 @@ void write_lines(void *data, const void *items, size_t n_items, LttvOutput *out)
 	g_autoptr(GString) pretty = dump->is_pretty ? g_string_new(NULL) : NULL;
 	g_autoptr(GString) scratch = g_string_new(NULL);
 	Remembered remembered[REMEMBERED];
-	for (size_t i = 0; i < REMEMBERED; i++)
+	RememberedContext contexts[REMEMBERED];
+	for (size_t i = 0; i < REMEMBERED; i++) {
 		remembered[i].stream = NULL;
-	Writer writer = { out, dump, values, pretty, scratch, .remembered = remembered };
+		contexts[i].plan = NULL;
+	}
+	Writer writer = {
+		out, dump, values, pretty, scratch, .remembered = remembered, .contexts = contexts
+	};
 	if (dump->style == STYLE_LTT)
 		write_each(&writer, items, n_items, write_ltt_line);
 	else if (dump->style == STYLE_SHORT)

@@ -76,6 +76,30 @@ static void plan_members(LttvContext *context, Plan *plan, const LttField *paren
 	}
 }
 
+static PlainContext find_plain_context(const Plan *plan)
+{
+	const LttField *context = plan->type->context;
+	const PlainContext none = { .least_size = UINT32_MAX };
+	int64_t begin = INT32_MAX, end = INT32_MIN;
+	for (uint32_t i = 0; context && i < context->n_members; i++) {
+		const LttField *field = context->members[i];
+		const LttShortcut *shortcut = &field->shortcut;
+		uint32_t size = shortcut->int_end != UINT32_MAX	   ? field->bits / 8
+				: shortcut->text_end != UINT32_MAX ? field->length
+								   : 0;
+		if (size == 0 || plan->fields[field->index].show == SHOW_OTHER ||
+		    plan->fields[field->index].conversion)
+			return none;
+		begin = MIN(begin, shortcut->offset);
+		end = MAX(end, (int64_t)shortcut->offset + size);
+	}
+	if (begin > end || end - begin > LONGEST_PLAIN_CONTEXT)
+		return none;
+	return (PlainContext){ (int32_t)begin, (uint32_t)(end - begin), (uint32_t)MAX(end, 0),
+			       2 * plan->fields[context->index].room +
+				       (LTTV_ESCAPE_GROWTH + 2) * (size_t)LONGEST_PLAIN_CONTEXT };
+}
+
 void plan_type(Plan *plan, LttvContext *context)
 {
 	const Dump *dump = plan->dump;
@@ -92,6 +116,7 @@ void plan_type(Plan *plan, LttvContext *context)
 	plan->fields = lttv_alloc(context, type->n_fields * sizeof(FieldPlan));
 	plan_members(context, plan, type->fields);
 	plan_members(context, plan, type->context);
+	plan->context = find_plain_context(plan);
 }
 
 static Piece stream_piece(const Dump *dump, LttvContext *context, const LttStream *stream)

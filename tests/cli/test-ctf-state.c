@@ -38,6 +38,9 @@ static const struct {
 	  "threads", "\"tid\":5,.*\"pid\":4,.*\"cpu_ns\":100," },
 	{ { SWITCH(0, 0, 5), { "sched_process_fork", "s32 parent_tid, child_tid, child_pid;", "32:5 32:6 32:5" }, SWITCH(5, 1, 6),
 		{ "sched_process_exec", "string filename;", "'/bin/ls" } }, "threads", "\"tid\":6,\"start_ns\":200,\"pid\":5,\"comm\":\"ls\"" },
+	// Once 1026 has shown which kind of state this is, 128 is death, whatever it was taken for before.
+	{ { SWITCH(0, 0, 4), SWITCH(4, 128, 5), SWITCH(5, 1026, 6), SWITCH(6, 128, 4), SWITCH(4, 1, 6), SWITCH(6, 1, 0) },
+	  "threads", "\"tid\":6,\"start_ns\":500," },
 	// A wait begins at the first of the two events of a wake-up.
 	{ { WITH("sched_waking", "tid", 5), WITH("sched_wakeup", "tid", 5), SWITCH(0, 0, 5), SWITCH(5, 1, 0) }, "threads", "\"tid\":5,.*\"wait_ns\":200," },
 

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include <tests/support/cli.h>
+#include <tests/support/ctf-writer.h>
 #include <tests/support/simulator.h>
 #include <tests/support/suite.h>
 
@@ -283,8 +284,35 @@ START_TEST(test_sample_has_what_it_is_meant_to_show)
 }
 END_TEST
 
+/* The text of a context is used again while its bytes are the same. */
+START_TEST(test_each_line_has_its_own_context)
+{
+	static const struct {
+		int priority;
+		const char *name;
+	} contexts[] = { { 1, "0123456789abcdef" }, { 1, "0123456789abcdef" }, { 2, "0123456789abcdef" },
+			 { 2, "0123456789abcdeF" }, { 2, "0123456789abcdeF" }, { 1, "0123456789abcdef" } };
+	g_autoptr(GString) script = g_string_new(NULL);
+	g_autoptr(GString) wanted = g_string_new(NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(contexts); i++) {
+		g_string_append_printf(script, "32:%d =%s 8:%zu ", contexts[i].priority, contexts[i].name, i);
+		g_string_append_printf(wanted, "n=%zu {prio=%d name=\"%s\"}\n", i, contexts[i].priority,
+				       contexts[i].name);
+	}
+	g_autoptr(TempDir) folder = temp_dir_new();
+	ctf_write_trace(folder,
+			CTF_TYPES "trace { major = 1; minor = 8; byte_order = le; }; "
+				  "stream { event.context := struct { s32 prio; text name[16]; }; }; "
+				  "event { name = e; fields := struct { u8 n; }; };",
+			script->str);
+	g_autoptr(Run) run = run_shell(folder, "lttv -m textDump . | sed 's/.* e: //'");
+	assert_same_text(run->out, wanted->str);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, test_each_line_has_its_own_context);
 	ADD_ROWS(tests, test_line, lines);
 	tcase_add_test(tests, test_the_originals_heading_and_ending);
 	ADD_ROWS(tests, test_text_from_a_trace_stays_text, escapes);
