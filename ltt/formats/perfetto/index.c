@@ -4,7 +4,7 @@
 
 #include "bundle.h"
 
-enum { SHORTEST_STRETCH = 16 << 10, STRETCHES_IN_A_FILE = 1 << 17, MOST_READINGS = 64 };
+enum { SHORTEST_STRETCH = 16 << 10, STRETCHES_IN_A_FILE = 1 << 15, MOST_READINGS = 64 };
 
 typedef enum { READINGS, TRACKS, SEQUENCES, N_LIMITS } Limit;
 
