@@ -17,6 +17,9 @@ struct LttReader {
 
 LttReader *ltt_reader_new(unsigned jobs, LttNoticeFunc notify, void *data)
 {
+	// GLib's first parse of a number sets up a locale. A thread that waits for that is left with an
+	// errno, which g_ascii_string_to_unsigned() takes for a wrong number.
+	g_ascii_strtoull("0", NULL, 10);
 	LttReader *reader = g_new0(LttReader, 1);
 	reader->set.notify = notify;
 	reader->set.notify_data = data;
