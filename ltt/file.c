@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ltt/cursor.h>
@@ -166,6 +167,16 @@ void *ltt_file_load(const LttFile *file, uint64_t offset, uint64_t size, GError 
 	return ltt_file_read(file, offset, bytes, size, error) ? g_steal_pointer(&bytes) : NULL;
 }
 
+bool ltt_file_is_text(const LttFile *file)
+{
+	uint8_t head[256];
+	size_t size = ltt_file_read_some(file, 0, head, sizeof head, NULL);
+	for (size_t i = 0; i < size; i++)
+		if ((head[i] < ' ' && !g_ascii_isspace(head[i]) && head[i] != '\033') || head[i] == UINT8_MAX)
+			return false;
+	return size > 0;
+}
+
 static int compare_naturally(const void *a, const void *b)
 {
 	return strverscmp(*(char *const *)a, *(char *const *)b);
@@ -173,15 +184,16 @@ static int compare_naturally(const void *a, const void *b)
 
 GPtrArray *ltt_folder_list(const char *path, GError **error)
 {
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	DIR *folder = opendir(path);
 	if (!folder) {
 		fail_on_path(path, error);
 		return NULL;
 	}
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-	for (const char *name; (name = g_dir_read_name(folder));)
-		if (name[0] != '.')
-			g_ptr_array_add(names, g_strdup(name));
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			g_ptr_array_add(names, g_strdup(entry->d_name));
+	closedir(folder);
 	g_ptr_array_sort(names, compare_naturally);
 	return names;
 }

@@ -35,6 +35,9 @@ bool ltt_file_read(const LttFile *file, uint64_t offset, void *bytes, size_t siz
  * first. */
 void *ltt_file_load(const LttFile *file, uint64_t offset, uint64_t size, GError **error);
 
+/** Whether it begins like text, in any encoding but UTF-16. */
+bool ltt_file_is_text(const LttFile *file);
+
 /** Returns: (transfer full): the names in a folder, without hidden ones, in natural order (cpu_2 before
  * cpu_10). */
 GPtrArray *ltt_folder_list(const char *path, GError **error);

@@ -70,12 +70,14 @@ static char *find_trace_above(const char *absolute_path)
 	return NULL;
 }
 
-static char *describe_archive(const LttInput *input)
+static char *describe_archive(const LttInput *input, bool is_piped)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(archives); i++) {
 		if (input->head_size < archives[i].offset + archives[i].size ||
 		    memcmp(input->head + archives[i].offset, archives[i].magic, archives[i].size) != 0)
 			continue;
+		if (is_piped)
+			return g_strdup_printf("this is %s; unpack it first", archives[i].kind);
 		bool holds_tar = strstr(input->path, ".tar.") || g_str_has_suffix(input->path, ".tgz");
 		g_autofree char *quoted = g_shell_quote(input->path);
 		return g_strdup_printf("this is %s; unpack it first: %s %s",
@@ -87,7 +89,7 @@ static char *describe_archive(const LttInput *input)
 
 static char *describe_stranger(const LttTrace *trace, const LttInput *input)
 {
-	char *archive = describe_archive(input);
+	char *archive = describe_archive(input, strcmp(trace->path, "-") == 0);
 	if (archive)
 		return archive;
 	g_autofree char *below = input->file ? NULL : find_trace_below(input->path);

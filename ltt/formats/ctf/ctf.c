@@ -3,6 +3,7 @@
 
 #include "packet.h"
 #include "stream.h"
+#include <errno.h>
 #include <ltt/tracefiles.h>
 #include <sys/stat.h>
 
@@ -28,6 +29,7 @@ typedef struct {
 	GPtrArray *faults;	      // of GError, for the parts that cannot be read
 	const CtfLayout *main_layout; // the kernel's, or else the first
 	int32_t n_cpus;
+	unsigned n_kernels;
 } Session;
 
 /* Folders. */
@@ -38,6 +40,40 @@ typedef struct {
 	GHashTable *seen; // links may lead to a folder twice
 } Search;
 
+/* The core's notices name their file apart, where its errors begin with it. */
+static void report_fault(LttTrace *trace, const GError *error, const char *root)
+{
+	const char *below =
+		g_str_has_prefix(error->message, root) ? error->message + strlen(root) : error->message;
+	const char *cause = strstr(below, ": ");
+	g_autofree char *path =
+		cause ? g_strndup(error->message, (size_t)(cause - error->message)) : g_strdup(root);
+	ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, path), "%s",
+			 cause ? cause + 2 : error->message);
+}
+
+static bool has_packet_magic(const char *path)
+{
+	g_autoptr(LttFile) file =
+		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ltt_file_open(path, NULL) : NULL;
+	uint8_t magic[sizeof(uint32_t)];
+	return file && ltt_file_read(file, 0, magic, sizeof magic, NULL) &&
+	       (ltt_load_u32(magic, false) == CTF_PACKET_MAGIC ||
+		ltt_load_u32(magic, true) == CTF_PACKET_MAGIC);
+}
+
+static void report_orphans(LttTrace *trace, const char *folder, const GPtrArray *names)
+{
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		if (has_packet_magic(path)) {
+			ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, folder),
+					 "has streams, but no file \"metadata\"; they are left out");
+			return;
+		}
+	}
+}
+
 static void search_folder(Search *search, const char *folder, unsigned depth)
 {
 	struct stat status;
@@ -47,9 +83,14 @@ static void search_folder(Search *search, const char *folder, unsigned depth)
 			      g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
 		return;
 	g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GPtrArray) names = ltt_folder_list(folder, &error);
 	if (g_file_test(metadata, G_FILE_TEST_IS_REGULAR))
 		g_ptr_array_add(search->found, g_strdup(folder));
-	g_autoptr(GPtrArray) names = ltt_folder_list(folder, NULL);
+	else if (search->trace && error)
+		report_fault(search->trace, error, folder);
+	else if (search->trace)
+		report_orphans(search->trace, folder, names);
 	for (guint i = 0; names && i < names->len && (search->trace || search->found->len == 0); i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
 		search_folder(search, path, depth + 1);
@@ -118,18 +159,6 @@ static void add_folder(Session *session, char *folder)
 	g_ptr_array_add(part->folders, folder);
 }
 
-/* The core's notices name their file apart, where its errors begin with it. */
-static void report_fault(LttTrace *trace, const GError *error, const char *root)
-{
-	const char *below =
-		g_str_has_prefix(error->message, root) ? error->message + strlen(root) : error->message;
-	const char *cause = strstr(below, ": ");
-	g_autofree char *path =
-		cause ? g_strndup(error->message, (size_t)(cause - error->message)) : g_strdup(root);
-	ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, path), "%s",
-			 cause ? cause + 2 : error->message);
-}
-
 /* Streams. */
 
 static StreamFile identify(Session *session, const CtfLayout *layout, const LttFile *file, guint order)
@@ -161,7 +190,8 @@ static bool has_name_like(const char *name, const char *const *patterns)
 
 static bool is_backup(const char *name)
 {
-	return has_name_like(name, (const char *const[]){ "*~", "#*#", "*.bak", "*.orig", NULL });
+	return has_name_like(name, (const char *const[]){ "*~", "#*#", "*.bak", "*.orig", "metadata.*",
+							  "Thumbs.db", NULL });
 }
 
 /* Where packets have no magic number, text may be a stream, and only its name can tell. */
@@ -170,12 +200,7 @@ static bool is_note(const CtfLayout *layout, const char *name, const LttFile *fi
 	static const char *const notes[] = {
 		"README*", "metadata*", "*.txt", "*.md", "*.log", "*.json", NULL
 	};
-	char head[256];
-	size_t size = ltt_file_read_some(file, 0, head, sizeof head, NULL);
-	const char *end;
-	// The read may end inside a character.
-	bool is_text = g_utf8_validate_len(head, size, &end) || end > head + sizeof head - 4;
-	return size > 0 && is_text && (layout->has_magic || has_name_like(name, notes));
+	return (layout->has_magic || has_name_like(name, notes)) && ltt_file_is_text(file);
 }
 
 static void list_files(Session *session, const CtfLayout *layout, const char *folder, GArray *files)
@@ -187,8 +212,10 @@ static void list_files(Session *session, const CtfLayout *layout, const char *fo
 	for (guint i = 0; names && i < names->len; i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
 		const char *name = names->pdata[i];
-		if (g_str_equal(name, "metadata") || is_backup(name) ||
-		    !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		struct stat
+			status; // a link that leads nowhere was a stream, but not one that leads in a circle
+		bool is_file = stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ELOOP;
+		if (g_str_equal(name, "metadata") || is_backup(name) || !is_file)
 			continue;
 		const LttFile *file = ltt_trace_open_file(session->trace, path, &error);
 		if (!file) {
@@ -257,6 +284,7 @@ static bool open_part(Session *session, Part *part, GError **error)
 		g_ptr_array_add(session->faults, fault);
 		return true;
 	}
+	session->n_kernels += is_kernel(layout);
 	if (!session->main_layout || (is_kernel(layout) && !is_kernel(session->main_layout)))
 		session->main_layout = layout;
 	return add_streams(session, layout, part->folders, error);
@@ -338,6 +366,11 @@ static bool ctf_open(LttTrace *trace, const LttInput *input, GError **error)
 	}
 	for (guint i = 0; i < faults->len; i++)
 		report_fault(trace, faults->pdata[i], input->path);
+	if (session.n_kernels > 1)
+		ltt_trace_notice(trace, LTT_NOTICE_WARNING, trace->path,
+				 "holds %u recordings of a kernel, which are taken for one; name each as a "
+				 "trace of its own",
+				 session.n_kernels);
 	describe(&session);
 	return true;
 }

@@ -2,8 +2,6 @@
 
 #include "packet.h"
 
-#define PACKET_MAGIC UINT32_C(0xc1fc1fc1)
-
 enum { USUAL_HEAD = 256, SCAN_STEP = LTT_MAX_CTF_PACKET_HEAD };
 
 static bool set_sizes(CtfPacket *packet, uint64_t left, GError **error)
@@ -42,7 +40,7 @@ static bool parse(CtfPacket *packet, const CtfPacketSite *site, const uint8_t *b
 	CtfWalk walk = { bytes, .end = MIN(size, LTT_MAX_CTF_PACKET_HEAD) * 8, .slots = site->slots,
 			 .roles = &packet->roles };
 	bool has_header = ctf_walk(&walk, layout->packet_header);
-	if (ctf_packet_has(packet, CTF_ROLE_MAGIC) && (uint32_t)value[CTF_ROLE_MAGIC] != PACKET_MAGIC)
+	if (ctf_packet_has(packet, CTF_ROLE_MAGIC) && (uint32_t)value[CTF_ROLE_MAGIC] != CTF_PACKET_MAGIC)
 		return ltt_fail(error, LTT_ERROR_INVALID,
 				"no packet begins here: the magic number is 0x%08" PRIx64,
 				value[CTF_ROLE_MAGIC]);
@@ -87,8 +85,8 @@ uint64_t ctf_packet_find(CtfPacketSite site)
 {
 	if (!site.layout->has_magic)
 		return site.file->size;
-	uint32_t magic =
-		site.layout->magic_is_big_endian ? GUINT32_TO_BE(PACKET_MAGIC) : GUINT32_TO_LE(PACKET_MAGIC);
+	uint32_t magic = site.layout->magic_is_big_endian ? GUINT32_TO_BE(CTF_PACKET_MAGIC)
+							  : GUINT32_TO_LE(CTF_PACKET_MAGIC);
 	// The second half of the window is there for the heads that begin in the first.
 	g_autofree uint8_t *window = g_malloc(2 * SCAN_STEP + LTT_BATCH_SLACK);
 	for (uint64_t start = site.offset; start < site.file->size; start += SCAN_STEP) {

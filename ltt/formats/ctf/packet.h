@@ -4,6 +4,8 @@
 
 #include "walk.h"
 
+#define CTF_PACKET_MAGIC UINT32_C(0xc1fc1fc1)
+
 typedef struct {
 	const CtfStreamLayout *stream;
 	CtfRoles roles;

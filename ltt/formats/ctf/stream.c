@@ -3,7 +3,7 @@
 #include "packet.h"
 #include "stream.h"
 
-enum { LEAST_MARK_SPACING = 256 << 10, MOST_MARKS = 1024 };
+enum { LEAST_MARK_SPACING = 256 << 10, MOST_MARKS = 1024, HOLE = 256 };
 
 /** All that reading needs to go on between two packets. */
 typedef struct {
@@ -189,7 +189,8 @@ static bool begin_packet(Stream *stream, LttBatch *batch)
 		return true;
 	}
 	find_next_packet(stream);
-	if (stream->place.offset < site.file->size || !ctf_is_padding(site.file, site.offset))
+	if (site.offset == 0 || stream->place.offset < site.file->size ||
+	    !ctf_is_padding(site.file, site.offset))
 		ltt_batch_damage_error(batch, site.file->path, error);
 	return false;
 }
@@ -289,6 +290,27 @@ static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *pa
 	return true;
 }
 
+/* Zeros, as a crash leaves them, would pass for events of id 0 at which the clock wraps. Without a running
+ * clock in the header they may be just that. */
+static G_GNUC_NO_INLINE bool is_hole(const Stream *stream, CtfWalk *walk, uint64_t start, uint64_t clock)
+{
+	if (clock == 0 || !stream->packet.stream->header)
+		return false;
+	uint64_t at = start - walk->origin;
+	size_t size = MIN(HOLE, (stream->packet.content_bits - at) / 8),
+	       there = MIN(size, (walk->end - start) / 8);
+	if (!ctf_is_zeros(walk->data + start / 8, there))
+		return false;
+	CtfRoles roles = { 0 };
+	CtfWalk trial = *walk;
+	trial.roles = &roles;
+	walk_header(&trial, stream->packet.stream, start, clock);
+	uint8_t bytes[HOLE];
+	return roles.mask[CTF_ROLE_CLOCK] >= UINT16_MAX &&
+	       ltt_file_read(file_of(stream), stream->place.offset + at / 8, bytes, size, NULL) &&
+	       ctf_is_zeros(bytes, size);
+}
+
 /* Adds events until the walk's end or a full batch, and leaves the stream at the first that it
  * did not add. */
 static G_GNUC_NO_INLINE bool add_events(Stream *stream, LttBatch *batch, CtfWalk *walk, GError **error)
@@ -298,8 +320,15 @@ static G_GNUC_NO_INLINE bool add_events(Stream *stream, LttBatch *batch, CtfWalk
 	uint64_t start = walk->origin + stream->at, clock = stream->place.clock;
 	bool ok = true;
 	while (ok && (start = ctf_align(start, walk->origin, align_mask)) < walk->end &&
-	       !ltt_batch_is_full(batch))
-		ok = add_event(batch, walk, &stream->packet, &start, &clock, error);
+	       !ltt_batch_is_full(batch)) {
+		if (LTT_UNLIKELY(ltt_load_u64(walk->data + start / 8, false) == 0) &&
+		    is_hole(stream, walk, start, clock)) {
+			walk->fault = "zeros in the place of an event";
+			ok = false;
+		} else {
+			ok = add_event(batch, walk, &stream->packet, &start, &clock, error);
+		}
+	}
 	stream->at = start - walk->origin;
 	stream->place.clock = clock;
 	return ok;

@@ -49,11 +49,20 @@ static bool parse_userspace_name(const char *name, int32_t *tid, int32_t *pid)
 	return true;
 }
 
+/* Such as notes_2024. A tracefile that is ruined is still told of. */
+static bool is_note(const char *path, const char *stem)
+{
+	bool is_ours = !stem || g_str_has_prefix(stem, "control/") || g_str_has_suffix(stem, "cpu") ||
+		       g_str_has_suffix(stem, "compact");
+	g_autoptr(LttFile) file = is_ours ? NULL : ltt_file_open(path, NULL);
+	return file && ltt_file_is_text(file);
+}
+
 static void consider_file(Opening *opening, const char *path, const char *name)
 {
 	int32_t cpu = LTT_UNKNOWN, tid = LTT_UNKNOWN, pid = LTT_UNKNOWN;
 	g_autofree char *stem = ltt_tracefile_stem(name, &cpu);
-	if (!stem && !parse_userspace_name(name, &tid, &pid))
+	if ((!stem && !parse_userspace_name(name, &tid, &pid)) || is_note(path, stem))
 		return;
 	if (cpu < LTT_MAX_CPUS)
 		opening->n_cpus = MAX(opening->n_cpus, cpu + 1);
@@ -98,6 +107,43 @@ static void find_files(Opening *opening, const char *folder, const char *prefix,
 		else if (should_enter(path, name) &&
 			 ltt_folder_is_within_limit(opening->trace, path, depth + 1))
 			find_files(opening, path, name, depth + 1);
+	}
+}
+
+enum { COMPARED_BYTES = 4096 };
+
+static bool is_copy(const Ltt0Tracefile *one, const Ltt0Tracefile *other)
+{
+	const LttBlocks *a = &one->blocks, *b = &other->blocks;
+	uint8_t bytes[2][COMPARED_BYTES];
+	size_t size = MIN(COMPARED_BYTES, a->file->size - a->first.start);
+	return a->first.events < a->first.end &&
+	       ltt_file_read(a->file, a->first.start, bytes[0], size, NULL) &&
+	       ltt_file_read(b->file, a->first.start, bytes[1], size, NULL) &&
+	       memcmp(bytes[0], bytes[1], size) == 0;
+}
+
+/* Of files that are alike, that with the shortest name is the tracer's, and the others are somebody's
+ * backups. */
+static void drop_copies(Opening *opening)
+{
+	g_autoptr(GHashTable) originals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < opening->files->len; i++) {
+		Ltt0Tracefile *file = opening->files->pdata[i];
+		char *key = g_strdup_printf("%d %d %" PRIu64 " %" PRIu64, file->blocks.cpu, file->tid,
+					    file->blocks.first.begin_count, file->blocks.first.end);
+		Ltt0Tracefile *earlier = g_hash_table_lookup(originals, key);
+		bool is_twin = earlier && is_copy(earlier, file),
+		     is_longer = is_twin && strlen(file->name) >= strlen(earlier->name);
+		g_hash_table_insert(originals, key, is_longer ? earlier : file);
+		if (!is_twin)
+			continue;
+		Ltt0Tracefile *copy = is_longer ? file : earlier;
+		ltt_trace_notice(opening->trace, LTT_NOTICE_WARNING, copy->blocks.file->path,
+				 "is a copy of %s, and is passed over", (is_longer ? earlier : file)->name);
+		g_ptr_array_remove(opening->files, copy);
+		g_ptr_array_remove(opening->facilities, copy);
+		i--;
 	}
 }
 
@@ -262,6 +308,7 @@ static bool ltt0_open(LttTrace *trace, const LttInput *input, GError **error)
 	opening->facilities = g_ptr_array_new();
 	opening->rejects = ltt_rejects_new();
 	find_files(opening, input->path, "", 0);
+	drop_copies(opening);
 	if (!find_facilities(opening, error))
 		return false;
 	ltt_rejects_report(opening->rejects, trace);
