@@ -68,7 +68,8 @@ static const char *clock_of(const LttTrace *trace)
 	return clock ? clock : "unnamed";
 }
 
-bool lttv_clocks_align(const LttvArguments *given, LttReader *reader, LttvMessages *messages, GError **error)
+bool lttv_clocks_align(const LttvArguments *given, LttReader *reader, uint32_t first_trace,
+		       LttvMessages *messages, GError **error)
 {
 	LttTrace *trace;
 	int64_t ns;
@@ -79,15 +80,16 @@ bool lttv_clocks_align(const LttvArguments *given, LttReader *reader, LttvMessag
 			lttv_say(messages, LTTV_NORMAL,
 				 "%s: nothing relates its clock, %s, to %s, so it stays; --offset "
 				 "%u=DURATION shifts it",
-				 trace->path, clock_of(trace), given->clock, i);
+				 trace->path, clock_of(trace), given->clock, first_trace + i);
 	}
 	uint32_t index;
 	for (const char *const *offset = given->offsets;
 	     offset && *offset && parse_offset(*offset, &index, &ns); offset++) {
-		if (!(trace = ltt_reader_trace(reader, index)))
+		if (index >= g_strv_length((char **)given->traces))
 			return lttv_fail(error, LTTV_ERROR_USAGE,
 					 "--offset %s: there is no trace %u; the first is 0", *offset, index);
-		ltt_trace_shift(trace, ns);
+		if (index >= first_trace && (trace = ltt_reader_trace(reader, index - first_trace)))
+			ltt_trace_shift(trace, ns);
 	}
 	return true;
 }

@@ -54,6 +54,21 @@ bool lttv_has_filter(const LttvContext *context)
 	return context->session->filters->len > 0 || context->session->cpu_filters->len > 0;
 }
 
+bool lttv_trace_number(const LttvContext *context, const LttTrace *trace, uint32_t *number)
+{
+	*number = context->session->first_trace + trace->index;
+	return context->session->command->given.traces[1] != NULL;
+}
+
+void lttv_warn_of_clock_units(LttvContext *context)
+{
+	const LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(context->session->reader, i)); i++)
+		if (ltt_trace_property(trace, "clock_unit"))
+			lttv_warn(context, "%s: its clock counts %s, which are given as if they were ns",
+				  trace->path, ltt_trace_property(trace, "clock_unit"));
+}
+
 bool lttv_passes(const LttvContext *context, const LttEvent *event, const LttvThread *thread, int32_t cpu)
 {
 	const GArray *filters = context->session->filters;

@@ -27,8 +27,8 @@ static size_t plan_calls(const LttvHookList *lists, const LttEvent *const *event
 	return n_calls;
 }
 
-/* Under the usual defences against Spectre, a processor expects a call to go where it last went. So the first few
- * hooks of a list have a call each, and most of those always go to one place. */
+/* Under the usual defences against Spectre, a processor expects a call to go where it last went. So the first
+ * few hooks of a list have a call each, and most of those always go to one place. */
 static inline void call_each(const LttvHook *hook, const LttEvent *event)
 {
 #pragma GCC unroll 4
@@ -50,12 +50,6 @@ static void make_calls(const Call *calls, size_t n)
 	}
 }
 
-/* An event without a time lies where it comes, so that one of two adjoining windows has it. */
-static inline bool is_early(const LttvSession *session, const LttEvent *event)
-{
-	return event->time < session->begin && !(event->time == LTT_NO_TIME && session->is_in_window);
-}
-
 static void make_chosen_calls(const LttvSession *session, const Call *calls, size_t n)
 {
 	for (const Call *call = calls; call != calls + n; call++) {
@@ -64,7 +58,7 @@ static void make_chosen_calls(const LttvSession *session, const Call *calls, siz
 		__builtin_prefetch(&call->later->data);
 		for (; hook->priority < LTTV_PRIORITY_FILTER; hook++)
 			hook->func(hook->data, event);
-		if (!hook->func || is_early(session, event) ||
+		if (!hook->func || !session->is_in_window ||
 		    !lttv_passes(session->contexts, event, NULL, event->cpu))
 			continue;
 		for (; hook->func; hook++)
@@ -79,7 +73,7 @@ static void dispatch(const LttvSession *session, const LttEvent *const *events, 
 		size_t n_calls =
 			plan_calls((const LttvHookList *)session->hooks->data, events + done,
 				   MIN(ROUND, n - done), done + 2 * (size_t)ROUND <= n ? ROUND : 0, calls);
-		if (session->filters->len == 0 && session->begin == INT64_MIN)
+		if (session->filters->len == 0 && session->is_in_window)
 			make_calls(calls, n_calls);
 		else
 			make_chosen_calls(session, calls, n_calls);
@@ -105,6 +99,8 @@ static void look_around(LttvSession *session)
 		lttv_show_progress(session->messages, done, total);
 }
 
+/* A window is a stretch of the stream, so that adjoining ones add up even where time steps back or is not
+ * told. */
 void lttv_session_dispatch(LttvSession *session)
 {
 	while (!session->failure) {

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <lttv/many.h>
 #include <lttv/render.h>
 #include <lttv/saved.h>
@@ -14,6 +15,7 @@
 /* What came of one input. */
 typedef struct {
 	const char *path;
+	uint32_t number;
 	LttvResults *results;
 	GError *error;
 	uint64_t bytes;
@@ -24,7 +26,8 @@ typedef struct {
 typedef struct {
 	LttvSession *total;
 	size_t n_inputs, n_taken, n_failed;
-	uint64_t bytes; // of those taken
+	uint64_t bytes;	 // of those taken
+	GQueue mistakes; // held back while every input has had one: then it is one mistake, and the user's
 
 	unsigned jobs_for_each;
 	GMutex lock;
@@ -40,10 +43,14 @@ static void outcome_clear(Outcome *outcome)
 /* Whether the inputs that follow would meet @error too. */
 static bool ends_the_run(const Many *many, const GError *error)
 {
-	if (many->n_inputs == 1 || many->total->command->given.strict ||
-	    g_error_matches(error, LTTV_ERROR, LTTV_ERROR_DONE))
-		return true;
-	return g_error_matches(error, LTTV_ERROR, LTTV_ERROR_USAGE) && many->n_failed == many->n_taken;
+	return many->n_inputs == 1 || many->total->command->given.strict ||
+	       g_error_matches(error, LTTV_ERROR, LTTV_ERROR_DONE);
+}
+
+static void tell_mistakes(Many *many)
+{
+	for (GError *mistake; (mistake = g_queue_pop_head(&many->mistakes)); g_error_free(mistake))
+		lttv_say_error(many->total->messages, mistake);
 }
 
 /* Adds @outcome to the total, and clears it. */
@@ -68,9 +75,16 @@ static bool take(Many *many, Outcome *outcome, GError **error)
 	}
 	if (failure && !is_of_the_input)
 		g_prefix_error(&failure, "%s: ", outcome->path);
-	if (failure)
-		lttv_say_error(total->messages, failure);
+	if (g_error_matches(failure, LTTV_ERROR, LTTV_ERROR_USAGE) &&
+	    many->mistakes.length == many->n_taken) {
+		g_queue_push_tail(&many->mistakes, g_error_copy(failure));
+	} else {
+		tell_mistakes(many);
+		if (failure)
+			lttv_say_error(total->messages, failure);
+	}
 	many->n_failed += failure != NULL;
+	total->results->n_flawed += failure != NULL;
 	many->n_taken++;
 	many->bytes += outcome->bytes;
 	total->is_damaged |= failure || outcome->is_damaged;
@@ -79,9 +93,13 @@ static bool take(Many *many, Outcome *outcome, GError **error)
 	return true;
 }
 
-static bool sum_up(const Many *many, const char *noun, GError **error)
+static bool sum_up(Many *many, const char *noun, GError **error)
 {
 	lttv_hide_progress(many->total->messages);
+	if (many->mistakes.length > 0) {
+		g_propagate_error(error, g_queue_pop_head(&many->mistakes));
+		return false;
+	}
 	if (many->n_failed == many->n_inputs)
 		return lttv_fail(error, LTTV_ERROR_FAILED, "all %zu %s failed", many->n_inputs, noun);
 	if (many->n_failed)
@@ -98,6 +116,7 @@ static bool run_alone(const Many *many, Outcome *outcome)
 	if (!session)
 		return false;
 	session->is_one_of_many = true;
+	session->first_trace = outcome->number;
 	for (size_t i = 0; i < session->n_contexts; i++)
 		session->contexts[i].target = total->contexts[i].target;
 	if (!lttv_session_open(session, (const char *[]){ outcome->path, NULL }, &outcome->error) ||
@@ -181,7 +200,7 @@ bool lttv_each(LttvSession *total, GError **error)
 	Many many = { .total = total, .n_inputs = g_strv_length((char **)paths) };
 	g_autofree Outcome *outcomes = g_new0(Outcome, many.n_inputs);
 	for (size_t i = 0; i < many.n_inputs; i++)
-		outcomes[i].path = paths[i];
+		outcomes[i] = (Outcome){ paths[i], (uint32_t)i };
 	g_mutex_init(&many.lock);
 	g_cond_init(&many.is_one_done);
 
@@ -194,6 +213,7 @@ bool lttv_each(LttvSession *total, GError **error)
 
 	for (size_t i = 0; i < many.n_inputs; i++)
 		outcome_clear(&outcomes[i]);
+	g_queue_clear_full(&many.mistakes, (GDestroyNotify)g_error_free);
 	g_cond_clear(&many.is_one_done);
 	g_mutex_clear(&many.lock);
 	return is_done;
@@ -213,6 +233,19 @@ static void read_saved(Outcome *outcome)
 	g_prefix_error(&outcome->error, "%s: ", outcome->path);
 }
 
+static void tell_of_flaws(const LttvSession *total, Outcome *outcome)
+{
+	outcome->is_damaged = outcome->results && outcome->results->n_flawed > 0;
+	if (!outcome->is_damaged)
+		return;
+	g_autofree char *message = g_strdup_printf("%s: of its traces, %" PRIu64 " were damaged or left out",
+						   outcome->path, outcome->results->n_flawed);
+	if (total->command->given.strict)
+		outcome->error = g_error_new_literal(LTTV_ERROR, LTTV_ERROR_FAILED, message);
+	else
+		lttv_say(total->messages, LTTV_NORMAL, "%s", message);
+}
+
 bool lttv_combine(LttvSession *total, GError **error)
 {
 	const char *const *paths = total->command->given.traces;
@@ -220,6 +253,7 @@ bool lttv_combine(LttvSession *total, GError **error)
 	for (size_t i = 0; i < many.n_inputs; i++) {
 		Outcome outcome = { .path = paths[i] };
 		read_saved(&outcome);
+		tell_of_flaws(total, &outcome);
 		if (!take(&many, &outcome, error))
 			return false;
 	}

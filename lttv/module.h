@@ -127,6 +127,16 @@ void *lttv_find_module(const LttvContext *context, const char *name);
 /** From start() on. Returns: (transfer none): the reader, for its traces and types. Never move it. */
 LttReader *lttv_reader(const LttvContext *context);
 
+/**
+ * lttv_trace_number:
+ * Gives the place of @trace on the command line, from 0. Under --each that is not its index, which tables
+ * take. Returns: whether the command line has several traces.
+ */
+bool lttv_trace_number(const LttvContext *context, const LttTrace *trace, uint32_t *number);
+
+/** For a module whose output has no place to say that the clock of a trace does not count ns. */
+void lttv_warn_of_clock_units(LttvContext *context);
+
 /** From start() on: --begin (included) and --end (excluded) in ns; else INT64_MIN and INT64_MAX. */
 void lttv_window(const LttvContext *context, int64_t *begin, int64_t *end);
 

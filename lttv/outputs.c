@@ -14,7 +14,8 @@ static bool writes(const LttvContext *context)
 static bool is_same_file(const char *first, const char *second)
 {
 	if (!first || !second)
-		return first == second;
+		return first == second || (strcmp(first ? first : second, "/dev/null") != 0 &&
+					   lttv_path_is_standard_output(first ? first : second));
 	g_autofree char *one = g_canonicalize_filename(first, NULL),
 			*other = g_canonicalize_filename(second, NULL);
 	return strcmp(one, other) == 0 || lttv_path_replaces(first, second);

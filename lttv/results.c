@@ -157,6 +157,7 @@ bool lttv_results_combine(LttvResults *into, const LttvResults *from, GError **e
 					 "table '%s' has other columns than it had before", table->spec.name);
 	}
 
+	into->n_flawed += from->n_flawed;
 	g_autofree size_t *numbers = g_new(size_t, from->sources->len);
 	for (unsigned i = 0; i < from->sources->len; i++)
 		numbers[i] =

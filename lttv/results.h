@@ -18,6 +18,7 @@ typedef struct {
 	GPtrArray *tables;
 	GPtrArray *sources; // by the number in a column of traces
 	GHashTable *latest; // identity -> its last number
+	uint64_t n_flawed;  // traces that were damaged, or failed and are left out
 	LttvTableSubject subject;
 } LttvResults;
 

@@ -185,6 +185,12 @@ static bool take_trace(Parser *parser, const LttvCell *cells, GError **error)
 	return true;
 }
 
+static bool take_flawed(Parser *parser, const LttvCell *cells, GError **error)
+{
+	parser->results->n_flawed = cells[0].u;
+	return cells[0].i >= 0 || invalid(error, "value 1 is out of range");
+}
+
 static bool take_window(Parser *parser, const LttvCell *cells, GError **error)
 {
 	GPtrArray *sources = parser->results->sources;
@@ -317,13 +323,10 @@ static const struct {
 	const char *keyword, *pattern;
 	bool (*take)(Parser *parser, const LttvCell *cells, GError **error);
 } statements[] = {
-	{ "row", NULL, take_row },
-	{ "trace", "Tt", take_trace },
-	{ "window", "ii", take_window },
-	{ "table", "Ttttiii", take_table },
-	{ "column", "TTTTttrtt", take_column },
-	{ "note", "T", take_note },
-	{ "end", "", take_end },
+	{ "row", NULL, take_row },	    { "flawed", "i", take_flawed },
+	{ "trace", "Tt", take_trace },	    { "window", "ii", take_window },
+	{ "table", "Ttttiii", take_table }, { "column", "TTTTttrtt", take_column },
+	{ "note", "T", take_note },	    { "end", "", take_end },
 };
 
 static bool matches(const Parser *parser, const char *pattern)

@@ -84,6 +84,8 @@ static void write_table(LttvOutput *out, LttvTable *table)
 void lttv_saved_write(const LttvResults *results, LttvOutput *out)
 {
 	WRITE_LINE(out, LTTV_SAVED_MAGIC, lttv_int(LTTV_SAVED_VERSION));
+	if (results->n_flawed > 0)
+		WRITE_LINE(out, "flawed", lttv_uint(results->n_flawed));
 	for (unsigned i = 0; i < results->sources->len; i++) {
 		const LttvSource *source = g_ptr_array_index(results->sources, i);
 		WRITE_LINE(out, "trace", lttv_text(source->identity), lttv_text(results->subject.clock_unit));

@@ -162,12 +162,16 @@ bool lttv_session_open(LttvSession *session, const char *const *traces, GError *
 		if (!ltt_reader_open(session->reader, *path, error) || !check(session, error))
 			return false;
 	describe_input(session);
-	if (!lttv_clocks_align(&command->given, session->reader, session->messages, error))
+	if (!lttv_clocks_align(&command->given, session->reader, session->first_trace, session->messages,
+			       error))
 		return false;
 	if (command->given.begin || command->given.end) {
 		int64_t start = peek_start(session);
 		session->begin = lttv_moment_resolve(command->begin, start);
 		session->end = lttv_moment_resolve(command->end, start);
+		if (session->begin > session->end)
+			return lttv_fail(error, LTTV_ERROR_USAGE, "--end %s lies before --begin %s",
+					 command->given.end, command->given.begin);
 	}
 	lttv_results_add_traces(session->results, session->reader,
 				(LttvWindow){ session->begin, session->end });
@@ -240,6 +244,9 @@ bool lttv_session_run(LttvSession *session, GError **error)
 	if (!session->is_one_of_many)
 		lttv_hide_progress(session->messages);
 	lttv_damage_sum_up(session->damage);
+	const LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++)
+		session->results->n_flawed += trace->damaged > 0;
 	if (!session->failure)
 		warn_of_empty_window(session);
 	if (!session->failure && session->end == INT64_MAX) // else the ends of the traces are not known

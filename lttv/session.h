@@ -42,8 +42,9 @@ struct LttvSession {
 	int64_t begin, end;
 	bool is_in_window; // an event that is not before its begin has come
 	bool reads_from_start;
-	bool is_peeking;     // what is read now will be read again
-	bool is_one_of_many; // so progress is not for it to show
+	bool is_peeking;      // what is read now will be read again
+	bool is_one_of_many;  // so progress is not for it to show
+	uint32_t first_trace; // the number that the user knows it by
 	bool has_started;
 	bool is_damaged;
 	GError *failure; // the first that a callback met

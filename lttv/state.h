@@ -53,7 +53,7 @@ typedef struct {
 	int64_t number;	    // or LTT_UNKNOWN
 	const char *name;   // "read", "irq 14"; "NONE" or "UNKNOWN" for a mode as such. It may improve later
 	const char *symbol; // as the trace gave it: "sys_read+0x0/0x9d"; else the name
-	int64_t cpu_ns; // the sum of its slices so far that pass the filter, if any interval has a subscriber
+	int64_t cpu_ns; // so far, in its calls that pass the filter; kept if any interval has a subscriber
 } LttvSubmode;
 
 /** Valid until its %LTTV_FACT_FORGET. A tid that is used again is a new thread; tid 0 is one on each CPU. */

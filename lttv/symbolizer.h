@@ -16,7 +16,10 @@ struct LttvSymbolizer {
 /** For the start() of a module that needs "symbols". Returns: (transfer none): valid until its clear(). */
 static inline LttvSymbolizer *lttv_symbolizer_get(const LttvContext *context)
 {
-	return (LttvSymbolizer *)lttv_find_module(context, "symbols");
+	LttvSymbolizer *symbolizer = (LttvSymbolizer *)lttv_find_module(context, "symbols");
+	if (!symbolizer)
+		g_error("lttv_symbolizer_get() is for a module with .needs = LTTV_NEEDS(\"symbols\")");
+	return symbolizer;
 }
 
 /**

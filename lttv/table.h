@@ -154,6 +154,8 @@ static inline LttvCell lttv_histogram(const LttvHistogram *histogram)
 	return (LttvCell){ .kind = LTTV_CELL_HISTOGRAM, .histogram = histogram };
 }
 
+/* The macros from here on are for C. In C++, fill the structures and call the functions. */
+
 #define LTTV_COLUMNS(...) .columns = ((const LttvColumn[]){ __VA_ARGS__, { .name = NULL } })
 
 /** Makes the table @id. The rest are members of #LttvTableSpec. */

@@ -10,9 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A link to a file that does not exist yet is followed, too. */
 static char *resolve(const char *path)
 {
 	char *resolved = realpath(path, NULL);
+	g_autofree char *link = resolved || errno != ENOENT ? NULL : g_file_read_link(path, NULL);
+	if (link) {
+		g_autofree char *folder = g_path_get_dirname(path);
+		g_autofree char *next =
+			g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(folder, link, NULL);
+		return resolve(next);
+	}
 	char *copy = resolved ? g_strdup(resolved) : g_canonicalize_filename(path, NULL);
 	free(resolved);
 	return copy;
@@ -21,6 +29,13 @@ static char *resolve(const char *path)
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool lttv_path_is_standard_output(const char *path)
+{
+	struct stat status, standard;
+	return stat(path, &status) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+	       is_same_file(&status, &standard);
 }
 
 bool lttv_path_replaces(const char *path, const char *input)
@@ -64,11 +79,11 @@ static int open_nameless(LttvTarget *target)
 
 static int open_path(LttvTarget *target, const char *path)
 {
-	struct stat status, standard;
-	bool exists = stat(path, &status) == 0;
-	if (exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&status, &standard))
+	struct stat status;
+	if (lttv_path_is_standard_output(path))
 		return STDOUT_FILENO; // as for /dev/stdout: the shell's file must not be swapped for another
-	if (exists && !S_ISREG(status.st_mode))
+	bool exists = stat(path, &status) == 0;
+	if ((!exists && g_str_has_suffix(path, "/")) || (exists && !S_ISREG(status.st_mode)))
 		return open(path, O_WRONLY | O_CLOEXEC);
 	if (exists ? access(path, W_OK) < 0 : errno != ENOENT)
 		return -1;

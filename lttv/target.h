@@ -28,4 +28,6 @@ bool lttv_path_replaces(const char *path, const char *input);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttvTarget, lttv_target_free)
 
+bool lttv_path_is_standard_output(const char *path);
+
 #endif

@@ -122,16 +122,18 @@ void plan_type(Plan *plan, LttvContext *context)
 static Piece stream_piece(const Dump *dump, LttvContext *context, const LttStream *stream)
 {
 	const LttTrace *trace = stream->trace;
+	uint32_t number;
+	bool is_one_of_several = lttv_trace_number(context, trace, &number);
 	if (dump->style == STYLE_LTT) {
 		g_autofree char *path = g_strconcat(trace->absolute_path, "/", stream->name, NULL);
 		return piece_new(context, dump, " (", path, "");
 	}
 	if (dump->style == STYLE_JSON) {
-		g_autofree char *before = g_strdup_printf(",\"trace\":%u,\"stream\":\"", trace->index);
+		g_autofree char *before = g_strdup_printf(",\"trace\":%u,\"stream\":\"", number);
 		return piece_new(context, dump, before, stream->name, "\",\"cpu\":");
 	}
-	g_autofree char *number = g_strdup_printf(" #%u", trace->index);
-	return piece_new(context, dump, ltt_reader_trace(lttv_reader(context), 1) ? number : "", "", "");
+	g_autofree char *mark = g_strdup_printf(" #%u", number);
+	return piece_new(context, dump, is_one_of_several ? mark : "", "", "");
 }
 
 void plan_streams(Dump *dump, LttvContext *context)

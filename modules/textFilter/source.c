@@ -58,6 +58,12 @@ Source *source_read(const char *path, GError **error)
 			    path, LTT_MAX_FILTER_SIZE);
 		return NULL;
 	}
+	if (size == 0 && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+		g_set_error(error, LTTV_ERROR, LTTV_ERROR_USAGE,
+			    "%s: nothing to read; a pipe cannot be read again for each trace of --each",
+			    path);
+		return NULL;
+	}
 	g_autofree char *text = to_text(bytes, size);
 	if (!text) {
 		g_set_error(error, LTTV_ERROR, LTTV_ERROR_USAGE, "%s: not a text file, so not a filter",

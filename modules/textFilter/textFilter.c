@@ -16,6 +16,7 @@ typedef struct {
 	GArray *programs; // by type
 	LttvState *state; // NULL unless a test needs it
 	Scratch scratch;
+	bool has_passed;
 } Filter;
 
 static bool tests_cpu_alone(const Expr *expr)
@@ -103,7 +104,10 @@ static bool filter_passes(void *data, const LttEvent *event, const LttvThread *t
 		   .is_interval = thread != NULL,
 		   .state = filter->state,
 		   .scratch = &filter->scratch };
-	return (c.is_interval || check_passes(filter->cpu_check, &c)) && check_passes(program->check, &c);
+	bool passes =
+		(c.is_interval || check_passes(filter->cpu_check, &c)) && check_passes(program->check, &c);
+	filter->has_passed |= passes;
+	return passes;
 }
 
 static bool cpu_passes(void *data, int32_t cpu)
@@ -174,6 +178,10 @@ static bool filter_ready(void *state, LttvContext *context, GError **error)
 
 static bool filter_finish(void *state, LttvContext *context, GError **error)
 {
+	const Filter *filter = state;
+	if (filter->pids && !filter->has_passed)
+		lttv_warn(context, "nothing passed --pid. It takes ids of processes, which many traces do "
+				   "not tell; --tid takes those of threads");
 	g_autoptr(GError) mistake = NULL;
 	if (!has_late_types(context) || review(state, context, &mistake))
 		return true;

@@ -75,6 +75,13 @@ static const struct {
 	{ "lttv -m stats --save s a; lttv --combine s s", 0, 2, 0 },
 	{ "lttv -m stats --save s --end +1ms a; lttv -m stats --save t --begin +1ms a; lttv --combine t s", 0,
 	  1, 0 },
+	{ "truncate -s -100 b/kernel_0; lttv -qm stats --save s b 2>/dev/null; lttv --combine s", 3, 1, 1 },
+	{ "lttv -m stats --each --save s a missing 2>/dev/null; lttv --combine s --save t 2>/dev/null; lttv "
+	  "--combine t",
+	  3, 1, 1 },
+	{ "lttv -m stats --each --save s a missing 2>/dev/null; lttv --combine --strict s s", 1, 0, 1 },
+	{ "lttv -m stats --each -e event.field.nothing=1 a b c", 2, 0, 3 },
+	{ "lttv -m stats --each -e event.field.next_pid=1 \"$S\"/tests/samples/ctf a", 3, 1, 4 },
 	{ "lttv --combine a missing", 1, 0, 3 },
 	{ "lttv -m stats --save a/cpu_0 a", 2, 0, 1 },
 	{ "lttv -m stats --save no/s a", 1, 0, 1 },
@@ -84,6 +91,7 @@ static const struct {
 START_TEST(test_statuses)
 {
 	g_autoptr(TempDir) folder = fleet_new();
+	g_setenv("S", in_source("."), true);
 	g_autofree char *command =
 		g_strconcat(failures[_i].command, " --table summary --format json -o out", NULL);
 	g_autoptr(Run) run = run_shell(folder, command);

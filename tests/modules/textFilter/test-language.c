@@ -112,7 +112,8 @@ static const struct {
 static void assert_selects(const Run *run, const char *wanted)
 {
 	assert_status(run, 0);
-	ck_assert_str_eq(run->err, "");
+	ck_assert_msg(!*run->err || (!*wanted && is_one_message(run->err, "nothing passed --pid")), "%s",
+		      run->err);
 	g_autofree char *times = dumped_times(run);
 	ck_assert_str_eq(times, wanted);
 }
