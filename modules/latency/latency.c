@@ -12,7 +12,7 @@ typedef struct {
 	History *history;
 	int64_t window_end;
 	int64_t longest[WORST_KEPT]; // in descending order
-	uint64_t n_waits, n_unended;
+	uint64_t n_waits, n_preempted, n_unended, n_cut;
 	int64_t longest_unended;
 	bool has_losses;
 } Latency;
@@ -39,9 +39,9 @@ static G_GNUC_NO_INLINE void add_worst(Latency *latency, const LttvInterval *wai
 	g_autofree char *window = g_strdup_printf("--begin %s --end %s", begin, end);
 	LTTV_ROW(latency->worst, lttv_int(wait->end - wait->begin), lttv_uint(thread->trace->index),
 		 lttv_int(thread->tid), lttv_text(thread->name), lttv_id(wait->cpu), lttv_time(wait->begin),
-		 lttv_time(wait->end), lttv_text(wait->is_preempted ? "preempted" : "woken"),
-		 lttv_id(wait->waker_tid), lttv_text(wait->waker_name), lttv_text(meanwhile),
-		 lttv_text(window));
+		 lttv_time(wait->end), lttv_uint(wait->cut_at_end),
+		 lttv_text(wait->is_preempted ? "preempted" : "woken"), lttv_id(wait->waker_tid),
+		 lttv_text(wait->waker_name), lttv_text(meanwhile), lttv_text(window));
 }
 
 static void take_wait(void *state, const LttvInterval *wait)
@@ -55,6 +55,8 @@ static void take_wait(void *state, const LttvInterval *wait)
 		return;
 	}
 	latency->n_waits++;
+	latency->n_preempted += wait->is_preempted;
+	latency->n_cut += wait->cut_at_end;
 	lttv_histogram_add(lttv_thread_data(wait->thread, latency->place), (uint64_t)ns);
 	if (LTT_UNLIKELY(is_among_worst(latency, ns)))
 		add_worst(latency, wait);
@@ -98,6 +100,7 @@ static const LttvColumn worst_columns[] = {
 	{ "cpu",        .unit = LTTV_UNIT_NONE },
 	{ "begin_ns",   .unit = LTTV_UNIT_TIME, .show = LTTV_SHOW_NEVER },
 	{ "end_ns",     .unit = LTTV_UNIT_TIME, .show = LTTV_SHOW_NEVER },
+	{ "cut",        .show = LTTV_SHOW_IF_USED },
 	{ "cause",      .unit = LTTV_UNIT_NONE },
 	{ "waker_tid",  .heading = "by" },
 	{ "waker_comm", .heading = "" },
@@ -137,6 +140,12 @@ static bool latency_finish(void *state, LttvContext *context, G_GNUC_UNUSED GErr
 	if (latency->n_waits == 0 && !lttv_has_filter(context))
 		lttv_table_note(latency->threads, "No thread is seen to wait for a CPU. Record sched_switch, "
 						  "sched_waking and sched_wakeup_new.");
+	if (latency->n_waits > 0 && latency->n_preempted == latency->n_waits && !lttv_has_filter(context))
+		lttv_table_note(latency->threads, "No wait begins with a wake-up. Record sched_waking and "
+						  "sched_wakeup_new, or only preemptions count.");
+	if (latency->n_cut > 0)
+		lttv_table_note(latency->worst,
+				"A wait that is cut had not ended by --end. The trace may lack its switch.");
 	if (latency->n_unended > 0)
 		lttv_table_note(latency->threads,
 				"Left out: %" PRIu64

@@ -61,14 +61,23 @@ static bool is_surely_idle(const Cpu *cpu, const Thread *thread)
 	return thread == cpu->idle && !thread->seen.is_assumed;
 }
 
+Opening cpu_judge_slice(const Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
+{
+	Opening opening =
+		opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
+	const Opening *entry = &thread->frames[thread->top].entry;
+	cpu->call_passes = entry->time != LTT_NO_TIME && thread->top > 0 ? entry->passes : opening.passes;
+	return opening;
+}
+
 void cpu_account_slice(Trace *trace, Cpu *cpu, Thread *owner, bool is_cut)
 {
 	int64_t begin = MAX(cpu->slice.time, cpus_begin(trace));
 	if (cpu->now <= begin)
 		return;
 	cpu_count_slice(cpu, owner, cpu->now - begin,
-			cpu->slice.passes && (!trace->state->has_filter ||
-					      lttv_cpu_passes(trace->state->context, cpu->number)));
+			!trace->state->has_filter ||
+				(cpu->call_passes && lttv_cpu_passes(trace->state->context, cpu->number)));
 	if (!wants_interval(trace, LTTV_INTERVAL_SLICE))
 		return;
 	bool looks_idle = cpu->account == ACCOUNT_IDLE, is_idle = looks_idle && is_surely_idle(cpu, owner);

@@ -85,13 +85,14 @@ static inline void cpu_end_slice(Trace *trace, Cpu *cpu)
 		cpu_account_slice(trace, cpu, cpu->current, false);
 }
 
+Opening cpu_judge_slice(const Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread);
+
 /** Begins a slice in the mode that @thread is now in. Returns: its opening. */
 static inline Opening cpu_begin_slice(Trace *trace, Cpu *cpu, const LttEvent *event, const Thread *thread)
 {
 	Opening opening = { cpu->now, true };
 	if (LTT_UNLIKELY(trace->state->has_filter))
-		opening =
-			opening_at(trace, cpu, event, cpu->current->seen.is_assumed ? thread : cpu->current);
+		opening = cpu_judge_slice(trace, cpu, event, thread);
 	cpu->submode = thread->seen.submode;
 	cpu->function = thread->seen.function;
 	bool is_idling = ((uint32_t)thread->seen.tid | thread->top) == 0;

@@ -70,6 +70,7 @@ typedef struct {
 
 	Opening run, slice;
 	const LttvSubmode *submode; // of the slice
+	bool call_passes;	    // the filter: the call that the slice is in, else the slice
 	uint64_t function;
 	unsigned account;	      // that its time goes to
 	int64_t ns[ACCOUNT_IDLE + 1]; // of the run, by account
@@ -115,6 +116,7 @@ struct Trace {
 			    // subscriber
 	Cpu **cpus;	    // by number + 1; NULL where no event has been
 	size_t n_cpus;
+	uint64_t longest_step_back; // of the time on one of them
 	struct Mappings *mappings;
 	GHashTable *threads; // by tid
 	Thread *recent[RECENT_THREADS];
@@ -123,8 +125,9 @@ struct Trace {
 	GHashTable *large_submodes[LTTV_N_MODES], *named_submodes[LTTV_N_MODES];
 	enum { EXITS_UNSEEN, EXITS_SEEN, EXITS_UNTRACED } exits[LTTV_N_MODES];
 	unsigned wakeup_rank, syscall_rank; // the highest of a rule so far
-	Marks *marks;			    // or NULL
-	void *own;			    // the dialect's; allocate it with lttv_alloc()
+	bool has_read_callchain;
+	Marks *marks; // or NULL
+	void *own;    // the dialect's; allocate it with lttv_alloc()
 };
 
 /* threads.c */
@@ -188,7 +191,11 @@ static inline Cpu *event_cpu(Trace *trace, const LttEvent *event)
 	Cpu *cpu = known_cpu(trace, event);
 	if (LTT_UNLIKELY(!cpu))
 		cpu = cpu_of(trace, event);
-	cpu->now = MAX(cpu->now, event->time);
+	if (LTT_LIKELY(event->time >= cpu->now))
+		cpu->now = event->time;
+	else if (event->time != LTT_NO_TIME)
+		trace->longest_step_back =
+			MAX(trace->longest_step_back, (uint64_t)cpu->now - (uint64_t)event->time);
 	return cpu;
 }
 

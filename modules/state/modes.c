@@ -119,8 +119,10 @@ void apply_entry(void *data, const LttEvent *event)
 	cpu_end_slice(trace, cpu);
 	Frame *frame = push(thread, entered_submode(binding, event));
 	frame->entry = cpu_begin_slice(trace, cpu, event, thread);
-	if (LTT_UNLIKELY(thread != cpu->current))
+	if (LTT_UNLIKELY(trace->state->has_filter) && thread != cpu->current) {
 		frame->entry = opening_at(trace, cpu, event, thread);
+		cpu->call_passes = frame->entry.passes;
+	}
 }
 
 void apply_leave(void *data, const LttEvent *event)

@@ -57,6 +57,12 @@ static const LttValue *find_callchain(const Binding *binding, const LttEvent *ev
 size_t sample_read_callchain(const Binding *binding, const LttvSample *sample, const LttvFrame **frames)
 {
 	Trace *trace = binding->trace;
+	if (LTT_UNLIKELY(!trace->has_read_callchain) && ltt_trace_property(trace->trace, "user_stacks"))
+		lttv_warn(trace->state->context,
+			  "%s: its user stacks are not unwound, so callers are missing; record with "
+			  "--call-graph fp",
+			  trace->trace->path);
+	trace->has_read_callchain = true;
 	const SampleRule *rule = trace->dialect->samples;
 	const LttValue *chain = find_callchain(binding, sample->event);
 	size_t length = chain ? chain->length : 0, n = 0;

@@ -137,6 +137,16 @@ static inline void wake(Trace *trace, const Cpu *cpu, const LttEvent *event, Thr
 	}
 }
 
+/* The kernel wakes only a sleeper, so a wake-up of a thread that waits shows that we missed a run. But one
+ * that was preempted may have been on its way to sleep, which accounts for a single wake-up. */
+static void doubt_wait(Thread *thread)
+{
+	if (thread->is_preempted && !thread->is_woken)
+		thread->is_woken = true;
+	else
+		thread->absence = ABSENCE_NONE;
+}
+
 void apply_wakeup(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
@@ -149,11 +159,8 @@ void apply_wakeup(void *data, const LttEvent *event)
 		return;
 	Thread *thread = thread_get(trace, cpu, tid);
 	rename_from(binding, ROLE_NAME, event, thread);
-	// The kernel wakes only a sleeper, so a second wake-up shows that we missed a run. LTT traces mere
-	// attempts.
-	if (LTT_UNLIKELY(thread->absence == ABSENCE_WAIT) && !thread->is_preempted &&
-	    !binding->meaning.style && binding->rank > 0)
-		thread->absence = ABSENCE_NONE;
+	if (LTT_UNLIKELY(thread->absence == ABSENCE_WAIT) && !binding->meaning.style && binding->rank > 0)
+		doubt_wait(thread); // LTT traces mere attempts
 	if (LTT_LIKELY(thread->absence != ABSENCE_WAIT))
 		wake(trace, cpu, event, thread, waker);
 	emit_fact(trace, LTTV_FACT_WAKEUP, event, thread, waker);

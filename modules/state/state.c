@@ -192,10 +192,24 @@ static bool state_ready(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 	return true;
 }
 
+static void warn_of_step_back(const Trace *trace)
+{
+	enum { WORTH_A_WORD_NS = 100000 }; // the clocks of sound machines are off by less
+	if (!trace->state->keeps_intervals || trace->longest_step_back < WORTH_A_WORD_NS)
+		return;
+	char seconds[LTTV_NUMBER_ROOM];
+	*lttv_put_seconds(seconds, (int64_t)MIN(trace->longest_step_back, INT64_MAX)) = '\0';
+	lttv_warn(trace->state->context,
+		  "%s: time steps back by up to %s s; until it has caught up, all on that CPU counts as "
+		  "taking no time",
+		  trace->trace->path, seconds);
+}
+
 static bool state_finish(void *data, G_GNUC_UNUSED LttvContext *context, G_GNUC_UNUSED GError **error)
 {
 	const State *state = data;
 	for (guint i = 0; i < state->traces->len; i++) {
+		warn_of_step_back(state->traces->pdata[i]);
 		trace_end_intervals(state->traces->pdata[i]);
 		trace_forget_threads(state->traces->pdata[i]);
 	}

@@ -87,17 +87,17 @@ static void write_story(const char *folder)
 static const struct {
 	const char *options, *rows;
 } stories[] = {
-	{ "", "4000,0,11,victim,1,1000,5000,woken,10,waker,\"hog-12 75%, other-13 25%\"\n"
-	      "300,0,11,victim,1,6100,6400,woken,10,waker,idle 100%\n"
-	      "20,0,11,victim,1,9000,9020,woken,10,waker,idle 100%\n" },
+	{ "", "4000,0,11,victim,1,1000,5000,0,woken,10,waker,\"hog-12 75%, other-13 25%\"\n"
+	      "300,0,11,victim,1,6100,6400,0,woken,10,waker,idle 100%\n"
+	      "20,0,11,victim,1,9000,9020,0,woken,10,waker,idle 100%\n" },
 	{ "--begin 0.000001 --end 0.000005001",
-	  "4000,0,11,victim,1,1000,5000,woken,10,waker,\"hog-12 75%, other-13 25%\"\n" },
+	  "4000,0,11,victim,1,1000,5000,0,woken,10,waker,\"hog-12 75%, other-13 25%\"\n" },
 	{ "--begin 3000ns --end 6000ns",
-	  "2000,0,11,victim,1,3000,5000,woken,10,waker,\"other-13 50%, hog-12 50%\"\n" },
+	  "2000,0,11,victim,1,3000,5000,0,woken,10,waker,\"other-13 50%, hog-12 50%\"\n" },
 	{ "--tid 10", "" },
 	{ "--cpu 0", "" },
 	{ "--cpu 1 --end 6000ns",
-	  "4000,0,11,victim,1,1000,5000,woken,10,waker,\"hog-12 75%, other-13 25%\"\n" },
+	  "4000,0,11,victim,1,1000,5000,0,woken,10,waker,\"hog-12 75%, other-13 25%\"\n" },
 };
 
 START_TEST(test_worst_tells_the_story)
