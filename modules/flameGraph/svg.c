@@ -1,5 +1,5 @@
 /* The drawing. Each frame is an <svg> of its own, which clips its label, and is placed in percent of the
- * window. The picture is whole without its script, which only zooms and searches. */
+ * window. The picture is whole without its script, which zooms, searches and scrolls. */
 #include "config.h"
 
 #include "stacks.h"
@@ -12,6 +12,7 @@ enum { ROW = 18, ABOVE = 56, BELOW = 34, NARROWEST = 20000 }; // pixels; and par
 static const char style[] =
 	"<style>\n"
 	":root { width: 100%; background: #fff; font: 12px system-ui, sans-serif; fill: #1b1b1b }\n"
+	".bar { fill: #fff; opacity: .92 }\n"
 	"#title { font-size: 16px; font-weight: 600 }\n"
 	"#about, #details { fill: #555 }\n"
 	"#reset, #search { fill: #0b57d0; cursor: pointer; text-anchor: end }\n"
@@ -23,6 +24,7 @@ static const char style[] =
 	"#frames .found rect { fill: #d98cf0 }\n"
 	"</style>\n";
 
+// clang-format off
 static const char script[] =
 	"<script><![CDATA[\n"
 	"const byId = id => document.getElementById(id), slack = 1e-5;\n"
@@ -41,34 +43,38 @@ static const char script[] =
 	"    node.setAttribute('width', width + '%');\n"
 	"    node.classList.toggle('hidden', !isInside && !isCaller);\n"
 	"    node.classList.toggle('caller', isCaller);\n"
-	"    node.classList.toggle('narrow', width < " G_STRINGIFY(
-		LABELLED) ");\n"
-			  "  }\n"
-			  "  byId('reset').classList.toggle('hidden', focus === root);\n"
-			  "}\n"
-			  "function search(text) {\n"
-			  "  let share = 0, end = -1;\n"
-			  "  for (const [node, frame] of frames) {\n"
-			  "    const isFound = Boolean(text) && frame !== root && "
-			  "frame.name.toLowerCase().includes(text.toLowerCase());\n"
-			  "    node.classList.toggle('found', isFound);\n"
-			  "    if (isFound && frame.x >= end - slack) [share, end] = [share + frame.width, "
-			  "frame.x + frame.width];\n"
-			  "  }\n"
-			  "  byId('search').textContent = text ? `${text}: ${share.toFixed(2)}%` : "
-			  "'Search';\n"
-			  "}\n"
-			  "byId('frames').onclick = event => { const frame = "
-			  "frames.get(event.target.parentNode); if (frame) zoom(frame); };\n"
-			  "byId('frames').onmouseover = event =>\n"
-			  "  byId('details').textContent = "
-			  "event.target.parentNode.querySelector('title').textContent;\n"
-			  "byId('reset').onclick = () => zoom(root);\n"
-			  "byId('search').onclick = () => search(prompt('Mark the functions whose name "
-			  "contains:'));\n"
-			  "onkeydown = event => { if (event.key === 'Escape' && root) { zoom(root); "
-			  "search(''); } };\n"
-			  "]]></script>\n";
+	"    node.classList.toggle('narrow', width < " G_STRINGIFY(LABELLED) ");\n"
+	"  }\n"
+	"  byId('reset').classList.toggle('hidden', focus === root);\n"
+	"}\n"
+	"function search(text) {\n"
+	"  let share = 0, end = -1;\n"
+	"  for (const [node, frame] of frames) {\n"
+	"    const isFound = Boolean(text) && frame !== root &&\n"
+	"      frame.name.toLowerCase().includes(text.toLowerCase());\n"
+	"    node.classList.toggle('found', isFound);\n"
+	"    if (isFound && frame.x >= end - slack) [share, end] = [share + frame.width, frame.x + frame.width];\n"
+	"  }\n"
+	"  byId('search').textContent = text ? `${text}: ${share.toFixed(2)}%` : 'Search';\n"
+	"}\n"
+	"const height = document.documentElement.height.baseVal.value;\n"
+	"function keepBarsInView() {\n"
+	"  byId('heading').setAttribute('transform', `translate(0 ${scrollY})`);\n"
+	"  byId('footing').setAttribute('transform', `translate(0 ${Math.min(0, scrollY + innerHeight - height)})`);\n"
+	"}\n"
+	"byId('frames').onclick = event => {\n"
+	"  const frame = frames.get(event.target.parentNode);\n"
+	"  if (frame) zoom(frame);\n"
+	"};\n"
+	"byId('frames').onmouseover = event =>\n"
+	"  byId('details').textContent = event.target.parentNode.querySelector('title').textContent;\n"
+	"byId('reset').onclick = () => zoom(root);\n"
+	"byId('search').onclick = () => search(prompt('Mark the functions whose name contains:'));\n"
+	"onkeydown = event => { if (event.key === 'Escape' && root) { zoom(root); search(''); } };\n"
+	"onscroll = onresize = keepBarsInView;\n"
+	"onload = () => { scrollTo(0, height); keepBarsInView(); };\n"
+	"]]></script>\n";
+// clang-format on
 
 typedef struct {
 	LttvOutput *out;
@@ -147,6 +153,8 @@ static void draw_frame(const Drawing *drawing, const Frame *frame, uint64_t befo
 
 static void write_heading(const Frame *event, const char *source, LttvOutput *out)
 {
+	lttv_output_printf(out, "<g id=\"heading\"><rect class=\"bar\" width=\"100%%\" height=\"%d\"/>\n",
+			   ABOVE - 4);
 	lttv_output_string(out, "<text id=\"title\" x=\"1%\" y=\"24\">");
 	write_text(out, source);
 	lttv_output_string(out, "</text>\n<text id=\"about\" x=\"1%\" y=\"42\">");
@@ -157,8 +165,9 @@ static void write_heading(const Frame *event, const char *source, LttvOutput *ou
 	} else {
 		lttv_output_string(out, "There are no samples.");
 	}
-	lttv_output_string(out, "</text>\n<text id=\"search\" x=\"99%\" y=\"24\">Search</text>\n"
-				"<text id=\"reset\" class=\"hidden\" x=\"99%\" y=\"42\">Reset zoom</text>\n");
+	lttv_output_string(out,
+			   "</text>\n<text id=\"search\" x=\"99%\" y=\"24\">Search</text>\n"
+			   "<text id=\"reset\" class=\"hidden\" x=\"99%\" y=\"42\">Reset zoom</text></g>\n");
 }
 
 void write_svg(const Frame *event, const char *source, LttvOutput *out)
@@ -170,11 +179,15 @@ void write_svg(const Frame *event, const char *source, LttvOutput *out)
 			   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"1200\" height=\"%u\">\n",
 			   bottom + BELOW);
 	lttv_output_string(out, style);
-	write_heading(event, source, out);
 	lttv_output_string(out, "<svg id=\"frames\" x=\"1%\" width=\"98%\">\n");
 	if (is_drawn(&drawing, event))
 		draw_frame(&drawing, event, 0, bottom - ROW);
-	lttv_output_printf(out, "</svg>\n<text id=\"details\" x=\"1%%\" y=\"%u\"/>\n", bottom + ROW);
+	lttv_output_printf(
+		out,
+		"</svg>\n<g id=\"footing\"><rect class=\"bar\" y=\"%u\" width=\"100%%\" height=\"%d\"/>"
+		"<text id=\"details\" x=\"1%%\" y=\"%u\"/></g>\n",
+		bottom, BELOW, bottom + ROW);
+	write_heading(event, source, out);
 	lttv_output_string(out, script);
 	lttv_output_string(out, "</svg>\n");
 }

@@ -99,7 +99,7 @@ START_TEST(test_no_samples)
 	g_autoptr(TempDir) folder = record();
 	g_autofree char *outline = draw(folder, "--begin 1 perf.data");
 	assert_contains(outline, "There are no samples.");
-	assert_lacks(outline, "\nrect");
+	ck_assert_uint_eq(count_of(outline, "\nrect"), 2); // behind the heading and the details
 }
 END_TEST
 
