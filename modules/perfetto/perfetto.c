@@ -66,6 +66,7 @@ static bool export_start(void *data, LttvContext *context, G_GNUC_UNUSED GError 
 	export->shown_pids = g_hash_table_new(NULL, NULL);
 	lttv_window(context, &export->window_begin, &export->window_end);
 	lttv_state_on_fact(export->state, LTTV_FACT_FORGET, on_forget, export);
+	lttv_warn_of_clock_units(context);
 	sched_start(export);
 	tracks_start(export);
 	write_system(export);

@@ -154,7 +154,8 @@ static void on_wakeup(void *data, const LttvFact *fact)
 		return;
 	show_thread(export, thread);
 	GString *events = cpu->wakings;
-	size_t event = begin_event(events, fact->event->time, lttv_event_tid(fact->event, fact->other));
+	size_t event = begin_event(events, MAX(fact->event->time, cpu->end),
+				   lttv_event_tid(fact->event, fact->other));
 	size_t payload = begin_message(events, EVENT_WAKING);
 	put_task(events, WAKING_THREAD, (Task){ thread->tid, thread->name });
 	put_int(events, WAKING_CPU, thread->cpu == LTT_UNKNOWN ? cpu->number : thread->cpu);

@@ -248,7 +248,7 @@ static void add_event(void *data, const LttEvent *event)
 	cells[0] = lttv_time(event->time);
 	cells[1] = lttv_id(event->cpu);
 	cells[2] = lttv_id(lttv_event_tid(event, thread));
-	cells[3] = event->tid == 0 ? lttv_int(thread->trace->index) : model_utid(events->model, thread);
+	cells[3] = model_event_utid(events->model, event, thread);
 	cells[4] = lttv_int(thread->trace->index);
 
 	const LttField *scopes[] = { event->type->fields, event->type->context };

@@ -37,13 +37,14 @@ struct Model {
 	sqlite3_stmt *inserts[N_TABLES]; // NULL where the table is not wanted
 	size_t place;			 // of each thread's utid, which is 0 until it is needed
 	int64_t last_utid;
+	int64_t window_begin, window_end;
 	GArray *first_uses; // by the submode's index
 };
 
 LttvCell model_utid(Model *model, const LttvThread *thread)
 {
-	if (thread->tid ==
-	    0) // the idle threads of a trace are one, so that a join on them makes no extra rows
+	// The idle threads of a trace are one, so that a join on them makes no extra rows.
+	if (thread->tid == 0)
 		return thread->is_assumed ? lttv_null() : lttv_int(thread->trace->index);
 	int64_t *utid = lttv_thread_data(thread, model->place);
 	if (*utid == 0)
@@ -51,19 +52,32 @@ LttvCell model_utid(Model *model, const LttvThread *thread)
 	return lttv_int(*utid);
 }
 
-static LttvCell duration(const LttvInterval *interval)
+LttvCell model_event_utid(Model *model, const LttEvent *event, const LttvThread *thread)
 {
-	return lttv_int(interval->cut_at_end ? -1 : interval->end - interval->begin);
+	return event->tid == 0 ? lttv_int(thread->trace->index) : model_utid(model, thread);
 }
 
-/* A row is made for an interval that is seen to begin. The arguments are the columns between
- * SPAN and WHOSE. */
+/* What the window cuts is clipped. Where the trace does, the beginning or the length is not known. */
+
+static bool has_begin(const Model *model, const LttvInterval *interval)
+{
+	return !interval->cut_at_begin || interval->begin == model->window_begin;
+}
+
+static LttvCell duration(const Model *model, const LttvInterval *interval)
+{
+	return lttv_int(interval->cut_at_end && interval->end != model->window_end
+				? -1
+				: interval->end - interval->begin);
+}
+
+/* The arguments are the columns between SPAN and WHOSE. */
 #define INSERT_SPAN(model, table, interval, ...)                                                        \
 	do {                                                                                            \
 		const LttvThread *thread = (interval)->thread;                                          \
-		if ((model)->inserts[table] && !(interval)->cut_at_begin)                               \
+		if ((model)->inserts[table] && has_begin(model, interval))                              \
 			INSERT((model)->database, (model)->inserts[table], lttv_int((interval)->begin), \
-			       duration(interval), lttv_id((interval)->cpu),                            \
+			       duration(model, interval), lttv_id((interval)->cpu),                     \
 			       lttv_id(thread->is_assumed ? LTT_UNKNOWN : thread->tid), __VA_ARGS__,    \
 			       model_utid(model, thread), lttv_int(thread->trace->index));              \
 	} while (0)
@@ -106,9 +120,9 @@ static void add_slice(void *data, const LttvInterval *region)
 {
 	Model *model = data;
 	const LttvMark *mark = region->mark;
-	if (!region->cut_at_begin)
-		INSERT(model->database, model->inserts[SLICE], lttv_int(region->begin), duration(region),
-		       lttv_id(mark->tid), lttv_id(mark->pid), lttv_text(mark->name),
+	if (has_begin(model, region))
+		INSERT(model->database, model->inserts[SLICE], lttv_int(region->begin),
+		       duration(model, region), lttv_id(mark->tid), lttv_id(mark->pid), lttv_text(mark->name),
 		       text_or_null(mark->category), lttv_int(mark->depth),
 		       mark->is_async ? lttv_uint(mark->track) : lttv_null(), text_or_null(mark->track_name),
 		       mark->tid == region->thread->tid ? model_utid(model, region->thread) : lttv_null(),
@@ -132,7 +146,7 @@ static void add_sample(void *data, const LttEvent *event)
 	INSERT(model->database, model->inserts[SAMPLE], lttv_time(event->time), lttv_id(event->cpu),
 	       lttv_id(lttv_event_tid(event, sample->thread)), lttv_text(event->type->name),
 	       lttv_uint(sample->period), lttv_uint(sample->frame.address),
-	       lttv_text(mapping ? mapping->name : NULL), model_utid(model, sample->thread),
+	       lttv_text(mapping ? mapping->name : NULL), model_event_utid(model, event, sample->thread),
 	       lttv_int(event->type->trace->index));
 }
 
@@ -163,6 +177,7 @@ Model *model_new(Database *database, LttvState *state, bool fills)
 	Model *model = g_new(Model, 1);
 	*model = (Model){ database, state, .place = lttv_state_reserve(state, sizeof(int64_t)),
 			  .first_uses = g_array_new(false, true, sizeof(FirstUse)) };
+	lttv_window(database->context, &model->window_begin, &model->window_end);
 	for (Table table = 0; table < N_TABLES; table++)
 		if (database_wants(database, model_tables[table]) ||
 		    (table == THREAD && database_wants(database, model_tables[PROCESS])))

@@ -20,5 +20,7 @@ void model_finish(Model *model);
 
 /** The number that tells @thread from all others of the run, as tids are used again. */
 LttvCell model_utid(Model *model, const LttvThread *thread);
+/** The same for @thread, which is that of @event. */
+LttvCell model_event_utid(Model *model, const LttEvent *event, const LttvThread *thread);
 
 #endif

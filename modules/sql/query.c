@@ -10,7 +10,7 @@ static void list_columns(const Database *database, GPtrArray *names)
 		g_ptr_array_add(names, g_strdup((const char *)sqlite3_column_text(list, 0)));
 }
 
-static bool fail(const Database *database, const Events *events, GError **error)
+static bool fail(const Database *database, const Events *events, const char *query, GError **error)
 {
 	g_autofree char *message = g_strdup(sqlite3_errmsg(database->handle));
 	if (sqlite3_errcode(database->handle) != SQLITE_ERROR)
@@ -28,15 +28,22 @@ static bool fail(const Database *database, const Events *events, GError **error)
 	if (names->len == 0)
 		return lttv_fail(error, LTTV_ERROR_USAGE, "--query: %s", message);
 	g_ptr_array_add(names, NULL);
-	return lttv_fail(error, LTTV_ERROR_USAGE, "--query: %s; did you mean \"%s\"? --schema lists all",
-			 message, lttv_nearest(word + strlen(": "), (const char *const *)names->pdata));
+	word += strlen(": ");
+	const char *nearest = lttv_nearest(word, (const char *const *)names->pdata);
+	if (strcmp(nearest, word) == 0 && strchr(word, '.'))
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--query: %s; put that name in double quotes",
+				 message);
+	g_autofree char *quoted = g_strdup_printf("\"%s\"", word);
+	bool may_be_text = g_str_has_prefix(message, "no such column") && strstr(query, quoted);
+	return lttv_fail(error, LTTV_ERROR_USAGE, "--query: %s; did you mean \"%s\"? %s--schema lists all",
+			 message, nearest, may_be_text ? "Text takes single quotes. " : "");
 }
 
 bool query_check(const Database *database, const Events *events, const char *query, GError **error)
 {
 	g_autoptr(sqlite3_stmt) statement = NULL;
 	return sqlite3_prepare_v2(database->handle, query, -1, &statement, NULL) == SQLITE_OK ||
-	       fail(database, events, error);
+	       fail(database, events, query, error);
 }
 
 /* Two columns of one name would be one in JSON. */
@@ -95,16 +102,17 @@ static bool has_statement(const Database *database, const char *sql)
 bool query_run(const Database *database, const Events *events, const char *query, const char *name,
 	       GError **error)
 {
+	const char *whole = query;
 	for (bool is_last = false; !is_last;) {
 		g_autoptr(sqlite3_stmt) statement = NULL;
 		if (sqlite3_prepare_v2(database->handle, query, -1, &statement, &query) != SQLITE_OK)
-			return fail(database, events, error);
+			return fail(database, events, whole, error);
 		is_last = !has_statement(database, query);
 		if (is_last && sqlite3_column_count(statement) == 0)
 			return lttv_fail(error, LTTV_ERROR_USAGE,
 					 "--query must end in a statement that gives rows, such as SELECT");
 		if (!run_statement(statement, is_last ? table_for(database->context, statement, name) : NULL))
-			return fail(database, events, error);
+			return fail(database, events, whole, error);
 	}
 	return true;
 }

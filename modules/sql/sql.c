@@ -22,7 +22,7 @@ static bool sql_configure(void *state, LttvContext *context, GError **error)
 	if (sql->query && sql->wants_schema)
 		return lttv_fail(error, LTTV_ERROR_USAGE, "give --query or --schema, not both");
 	if (sql->query || sql->wants_schema)
-		return !path || !g_str_has_suffix(path, ".db") ||
+		return !path || !g_regex_match_simple("\\.(db|sqlite)3?$", path, G_REGEX_RAW, 0) ||
 		       lttv_fail(error, LTTV_ERROR_USAGE,
 				 "%s would get the answer, not a database; leave out --%s to write one", path,
 				 sql->query ? "query" : "schema");
@@ -37,6 +37,7 @@ static bool sql_start(void *state, LttvContext *context, GError **error)
 	sql->database = database_new(context, sql->query, error);
 	if (!sql->database)
 		return false;
+	lttv_warn_of_clock_units(context);
 	LttvState *model = lttv_state_get(context);
 	sql->model = model_new(sql->database, model, !sql->wants_schema);
 	sql->events = events_new(sql->database, sql->model, model, !sql->wants_schema);

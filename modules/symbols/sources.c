@@ -77,9 +77,11 @@ LttSymbols *load_program(const Sources *sources, const LttTrace *trace, const ch
 	const LttImage *image = ltt_trace_image(trace, path);
 	const char *id = image ? image->build_id : NULL;
 	bool is_file = path[0] == '/';
-	*miss = !is_file ? MISS_NONE : id || trusts_paths(sources, trace) ? MISS_ABSENT : MISS_OTHER_HOST;
+	*miss = !is_file && strcmp(path, "[vdso]") != 0 ? MISS_NONE
+		: id || trusts_paths(sources, trace)	? MISS_ABSENT
+							: MISS_OTHER_HOST;
 	g_autoptr(ElfFile) program =
-		*miss == MISS_ABSENT ? open_build(below_root(sources, path), id, miss) : NULL;
+		is_file && *miss == MISS_ABSENT ? open_build(below_root(sources, path), id, miss) : NULL;
 	if (!program)
 		program = open_build(path_in_cache(id, is_file ? "/elf" : "/vdso"), id, miss);
 	if (!program)

@@ -31,3 +31,4 @@ tests_cli_modules_libfuture_la_LDFLAGS = $(TEST_MODULE_LINKING)
 check_LTLIBRARIES += tests/cli/modules/libstranger.la
 tests_cli_modules_libstranger_la_SOURCES = tests/cli/modules/stranger.c
 tests_cli_modules_libstranger_la_LDFLAGS = $(TEST_MODULE_LINKING)
+check_PROGRAMS += tests/cli/test-warnings
