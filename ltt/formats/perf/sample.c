@@ -359,7 +359,7 @@ static LttEventType *describe_sample(const Perf *perf, guint index)
 	layout->n_tracepoint_fields = type->fields->n_members;
 	layout->counter_words = counter_words(attr);
 
-	if (attr->sample_type & PERF_HAS_STACK_USER)
+	if (attr->sample_type & PERF_HAS_STACK_USER && !perf->is_simpleperf) // which unwinds as it records
 		ltt_trace_set_property(trace, "user_stacks", "copied, not unwound");
 	add_numbers(perf, attr, type);
 	if (attr->sample_type & PERF_HAS_READ)
