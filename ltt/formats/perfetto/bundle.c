@@ -204,7 +204,7 @@ static bool read_any_event(PerfettoBundleReader *reader, LttProto event)
 typedef struct {
 	PerfettoMade type;
 	uint32_t time, name;
-	uint32_t n_required;
+	uint32_t n_fields, n_required;
 	uint32_t fields[5]; // the column of each field of the type
 } CompactList;
 
@@ -213,22 +213,25 @@ static const CompactList compact_lists[] = {
 	  COMPACT_SWITCH_TIME,
 	  COMPACT_NEXT_COMM,
 	  4,
+	  4,
 	  { COMPACT_PREV_STATE, COMPACT_NEXT_COMM, COMPACT_NEXT_PID, COMPACT_NEXT_PRIO } },
 	{ MADE_COMPACT_WAKING,
 	  COMPACT_WAKING_TIME,
 	  COMPACT_WAKING_COMM,
+	  5,
 	  4,
 	  { COMPACT_WAKING_COMM, COMPACT_WAKING_PID, COMPACT_WAKING_PRIO, COMPACT_TARGET_CPU,
 	    COMPACT_COMMON_FLAGS } },
 };
 
 /* Returns the size of the payload, or 0 if a column is too short or a name is not in the table. */
-static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList *list,
-				 const LttField *fields, WireNumbers *columns)
+LTT_PROTO_INLINE size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList *list,
+					   const LttField *fields, WireNumbers *columns)
 {
 	size_t size = slots_end(fields), room = size + LONGEST_COMPACT_NAME;
 	uint8_t *payload = ltt_batch_extend(reader->sink.out, room);
-	for (uint32_t i = 0; i < fields->n_members; i++) {
+#pragma GCC unroll 5
+	for (uint32_t i = 0; i < list->n_fields; i++) {
 		LttProtoField wire = { .tag = LTT_PROTO_VARINT(list->fields[i]), .bytes = reader->bundle };
 		if (!wire_next_number(&columns[list->fields[i]], &wire.value)) {
 			if (i < list->n_required)
@@ -246,7 +249,9 @@ static size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList
 	return size;
 }
 
-static bool read_compact_list(PerfettoBundleReader *reader, const CompactList *list, WireNumbers *columns)
+/* Inlined, so that each list has a loop of its own. */
+LTT_PROTO_INLINE bool read_compact_list(PerfettoBundleReader *reader, const CompactList *list,
+					WireNumbers *columns)
 {
 	WireNumbers *deltas = &columns[list->time];
 	uint64_t time = 0, delta;

@@ -6,7 +6,7 @@
 
 #include "slots.h"
 
-enum { LONGEST_SLOTS = 64 }; // those of a switch, with their marks
+enum { LONGEST_PAYLOAD = 128 }; // what a short length allows, and more than the slots of a switch
 
 static const uint64_t LOW_BITS = 0x7f7f7f7f7f7f7f7f;
 
@@ -79,6 +79,18 @@ LTT_PROTO_INLINE uint8_t *fill_slots(uint8_t *payload, LttProto message, const c
 	return LTT_LIKELY(at == message.end) ? slot : NULL;
 }
 
+static G_GNUC_NO_INLINE uint8_t *copy_message(uint8_t *payload, LttProto message)
+{
+	return ltt_proto_is_valid(message) ? mempcpy(payload, message.at, ltt_proto_left(message)) : NULL;
+}
+
+/* Moves @at past the tag and the length of a field that must reach just to @end. */
+LTT_PROTO_INLINE bool take_last_length(const uint8_t **at, size_t tag_size, const uint8_t *end)
+{
+	size_t length;
+	return wire_take_short_length(at, tag_size, &length) && *at + length == end;
+}
+
 /* Sets the time, thread and type of @event. Returns where its payload ends, or NULL. */
 LTT_PROTO_INLINE uint8_t *read_event(const PerfettoTypes *types, LttProto bytes, bool has_pext,
 				     LttEvent *event, uint8_t *payload)
@@ -90,22 +102,22 @@ LTT_PROTO_INLINE uint8_t *read_event(const PerfettoTypes *types, LttProto bytes,
 		return NULL;
 	event->time = (int64_t)time;
 	event->tid = (int32_t)pid;
-	size_t length;
 	if (*at == LTT_PROTO_BYTES(EVENT_SWITCH)) {
 		event->type = types->by_number[EVENT_SWITCH];
-		if (LTT_UNLIKELY(!event->type || !wire_take_short_length(&at, 1, &length) ||
-				 at + length != bytes.end))
-			return NULL;
-		return fill_slots(payload, (LttProto){ at, bytes.end }, "sibBsib", 7, has_pext);
+		return LTT_LIKELY(event->type && take_last_length(&at, 1, bytes.end))
+			       ? fill_slots(payload, (LttProto){ at, bytes.end }, "sibBsib", 7, has_pext)
+			       : NULL;
 	}
-	unsigned tag = ltt_load_u16(at, LTT_HOST_IS_BIG_ENDIAN) - 0x100; // of two bytes, and below 256
-	if (LTT_UNLIKELY(tag != LTT_PROTO_BYTES(EVENT_WAKING) && tag != LTT_PROTO_BYTES(EVENT_WAKEUP)))
+	size_t tag_size = 1 + (*at >> 7);
+	unsigned tag = tag_size == 1 ? *at : at[0] - 0x80U + (at[1] << 7U), number = tag >> 3;
+	if (LTT_UNLIKELY(
+		    !ltt_proto_has_bytes(tag) || number == 0 || number >= G_N_ELEMENTS(types->by_number) ||
+		    !(event->type = types->by_number[number]) || !take_last_length(&at, tag_size, bytes.end)))
 		return NULL;
-	event->type = types->by_number[tag >> 3];
-	if (LTT_UNLIKELY(!event->type || !wire_take_short_length(&at, 2, &length) ||
-			 at + length != bytes.end))
-		return NULL;
-	return fill_slots(payload, (LttProto){ at, bytes.end }, "sibbb", 5, has_pext);
+	LttProto message = { at, bytes.end };
+	if (number == EVENT_WAKING || number == EVENT_WAKEUP)
+		return fill_slots(payload, message, "sibbb", 5, has_pext);
+	return number != EVENT_SWITCH ? copy_message(payload, message) : NULL;
 }
 
 /* Returns how many events surely fit. */
@@ -113,9 +125,9 @@ static size_t make_room(LttBatch *out)
 {
 	if (out->n_events == out->max_events)
 		ltt_batch_grow_events(out);
-	ltt_batch_extend(out, LONGEST_SLOTS);
-	out->size -= LONGEST_SLOTS;
-	return MIN(out->max_events - out->n_events, (out->capacity - out->size) / LONGEST_SLOTS);
+	ltt_batch_extend(out, LONGEST_PAYLOAD);
+	out->size -= LONGEST_PAYLOAD;
+	return MIN(out->max_events - out->n_events, (out->capacity - out->size) / LONGEST_PAYLOAD);
 }
 
 LTT_PROTO_INLINE const uint8_t *read_events(const PerfettoSink *given, LttProto fields, bool has_pext)

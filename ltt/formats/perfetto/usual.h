@@ -1,4 +1,5 @@
-/* The fast path of a bundle: switches and wake-ups in the form that Perfetto's own writer gives them. */
+/* The fast path of a bundle: short events of known types, in the form that Perfetto's own writer gives them.
+ */
 #ifndef PERFETTO_USUAL_H
 #define PERFETTO_USUAL_H
 

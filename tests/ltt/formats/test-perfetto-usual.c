@@ -21,15 +21,15 @@ static GString *write_events(bool is_usual)
 	static const struct {
 		unsigned number;
 		const char *fields;
-	} kinds[] = { { 4, "snnnsnn" }, { 17, "snnnn" }, { 20, "snnnn" } };
+	} kinds[] = { { 4, "snnnsnn" }, { 17, "snnnn" }, { 20, "snnnn" }, { 3, "ns" }, { 329, "nn" } };
 	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
 	GString *bytes = g_string_new(NULL);
 	for (int n = 0; n < N_EVENTS; n++) {
 		size_t event = proto_open(bytes, 2);
 		proto_number(bytes, 1, any_number(dice));
 		proto_number(bytes, 2, any_number(dice));
-		size_t payload = proto_open(bytes, kinds[n % 3].number);
-		const char *fields = kinds[n % 3].fields;
+		size_t payload = proto_open(bytes, kinds[n % G_N_ELEMENTS(kinds)].number);
+		const char *fields = kinds[n % G_N_ELEMENTS(kinds)].fields;
 		for (unsigned i = 0; fields[i]; i++) {
 			if (fields[i] == 's')
 				proto_string(bytes, i + 1, &"fifteen letters"[g_rand_int(dice) % 16]);
@@ -68,13 +68,15 @@ START_TEST(test_fast_path_equals_general_path)
 	ck_assert(general.n_events == N_EVENTS && fast.n_events == N_EVENTS);
 	for (size_t n = 0; n < N_EVENTS; n++) {
 		const LttEvent *one = &general.events[n], *other = &fast.events[n];
-		size_t n_marks = one->type->fields->n_members;
+		bool has_marks = one->type->decoder ==
+				 &perfetto_slot_decoder; // the first and the spare ones mean nothing
+		size_t n_marks = has_marks ? one->type->fields->n_members : 0,
+		       start = has_marks ? PERFETTO_MARKS : 0;
 		ck_assert_msg(one->time == other->time && one->type == other->type &&
 				      one->cpu == other->cpu && one->tid == other->tid &&
 				      one->pid == other->pid && one->size == other->size &&
 				      memcmp(one->data + 1, other->data + 1, n_marks) == 0 &&
-				      memcmp(one->data + PERFETTO_MARKS, other->data + PERFETTO_MARKS,
-					     one->size - PERFETTO_MARKS) == 0,
+				      memcmp(one->data + start, other->data + start, one->size - start) == 0,
 			      "event %zu differs", n);
 	}
 	g_free(general.bytes);
