@@ -219,7 +219,7 @@ static inline LttvState *lttv_state_get(const LttvContext *context)
 
 /**
  * lttv_state_thread:
- * For facts, and for hooks that come after %LTTV_PRIORITY_STATE.
+ * For facts that have an event, and for hooks that come after %LTTV_PRIORITY_STATE.
  * Returns: (transfer none): the thread in the header of the current event, else the one on its CPU.
  */
 static inline const LttvThread *lttv_state_thread(const LttvState *state)

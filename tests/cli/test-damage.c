@@ -107,13 +107,15 @@ static bool is_metadata(const char *file)
 	return strstr(file, "metadata") || strstr(file, "facilities") || strstr(file, "eventdefs");
 }
 
+/* A zeroed page may alter the event that it begins in, and one that it ends in. */
 static void check_nothing_invented(const Trial *trial, const char *dump)
 {
 	g_autoptr(GHashTable) events = events_in(trial, dump);
+	int allowed = trial->harm == ZERO ? 2 : 0;
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, events);
 	for (void *event; g_hash_table_iter_next(&each, &event, NULL);)
-		if (!g_hash_table_contains(trial->whole, event))
+		if (!g_hash_table_contains(trial->whole, event) && allowed-- == 0)
 			ck_abort_msg("%s: the whole trace lacks %.500s", trial->what, (char *)event);
 }
 
@@ -146,10 +148,9 @@ static void check_harmed(const Trial *trial)
 	g_autoptr(Run) dump = LTTV("-m", "textDump", "--format", "json", trial->trace);
 	check_ending(trial, dump, "textDump");
 	keep_json(trial, "jsonl", dump->out);
-	if (trial->harm != ZERO && trial->harm != FLIP) {
-		if (!is_metadata(trial->file))
-			check_nothing_invented(trial, dump->out);
-		if (trial->story && trial->story->block && !is_metadata(trial->file))
+	if (trial->harm != FLIP && !is_metadata(trial->file)) {
+		check_nothing_invented(trial, dump->out);
+		if (trial->harm != ZERO && trial->story && trial->story->block)
 			check_whole_blocks_kept(trial, dump);
 	}
 
