@@ -32,15 +32,6 @@ bool ltt_block_fail_version(unsigned major, unsigned minor, GError **error)
 			"LTT format %u.%u is not supported, only 0.7, 0.8 and 2.3 to 2.6", major, minor);
 }
 
-bool ltt_file_has_block_magic(const char *path, uint64_t offset)
-{
-	g_autoptr(LttFile) file = ltt_file_open(path, NULL);
-	uint8_t magic[sizeof(uint32_t)];
-	bool swap;
-	return file && ltt_file_read(file, offset, magic, sizeof magic, NULL) &&
-	       ltt_block_byte_order(magic, &swap, NULL);
-}
-
 static uint64_t size_of(const LttBlock *block)
 {
 	return block->next - block->start;

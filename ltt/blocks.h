@@ -76,8 +76,6 @@ void ltt_blocks_scan(LttBlocks *blocks,
 void ltt_blocks_describe_trace(const LttBlocks *blocks, uint64_t count, uint64_t seconds,
 			       uint64_t microseconds);
 
-bool ltt_file_has_block_magic(const char *path, uint64_t offset);
-
 /* For headers. */
 
 /** Reads the magic number at @at. */

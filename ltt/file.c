@@ -167,6 +167,14 @@ void *ltt_file_load(const LttFile *file, uint64_t offset, uint64_t size, GError 
 	return ltt_file_read(file, offset, bytes, size, error) ? g_steal_pointer(&bytes) : NULL;
 }
 
+bool ltt_file_has_magic(const char *path, uint64_t offset, uint32_t magic)
+{
+	g_autoptr(LttFile) file = ltt_file_open(path, NULL);
+	uint8_t bytes[sizeof magic];
+	return file && ltt_file_read(file, offset, bytes, sizeof bytes, NULL) &&
+	       (ltt_load_u32(bytes, false) == magic || ltt_load_u32(bytes, true) == magic);
+}
+
 bool ltt_file_is_text(const LttFile *file)
 {
 	uint8_t head[256];

@@ -35,6 +35,9 @@ bool ltt_file_read(const LttFile *file, uint64_t offset, void *bytes, size_t siz
  * first. */
 void *ltt_file_load(const LttFile *file, uint64_t offset, uint64_t size, GError **error);
 
+/** Whether the file has these 32 bits at @offset, in either byte order. */
+bool ltt_file_has_magic(const char *path, uint64_t offset, uint32_t magic);
+
 /** Whether it begins like text, in any encoding but UTF-16. */
 bool ltt_file_is_text(const LttFile *file);
 

@@ -41,7 +41,7 @@ struct Model {
 	GArray *first_uses; // by the submode's index
 };
 
-LttvCell model_utid(Model *model, const LttvThread *thread)
+static LttvCell model_utid(Model *model, const LttvThread *thread)
 {
 	// The idle threads of a trace are one, so that a join on them makes no extra rows.
 	if (thread->tid == 0)

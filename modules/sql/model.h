@@ -18,9 +18,8 @@ void model_free(Model *model);
 void model_bind(Model *model, const LttEventType *type);
 void model_finish(Model *model);
 
-/** The number that tells @thread from all others of the run, as tids are used again. */
-LttvCell model_utid(Model *model, const LttvThread *thread);
-/** The same for @thread, which is that of @event. */
+/** The number that tells @thread, which is that of @event, from all others of the run: tids are used again.
+ */
 LttvCell model_event_utid(Model *model, const LttEvent *event, const LttvThread *thread);
 
 #endif

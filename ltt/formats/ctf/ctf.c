@@ -52,21 +52,12 @@ static void report_fault(LttTrace *trace, const GError *error, const char *root)
 			 cause ? cause + 2 : error->message);
 }
 
-static bool has_packet_magic(const char *path)
-{
-	g_autoptr(LttFile) file =
-		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ltt_file_open(path, NULL) : NULL;
-	uint8_t magic[sizeof(uint32_t)];
-	return file && ltt_file_read(file, 0, magic, sizeof magic, NULL) &&
-	       (ltt_load_u32(magic, false) == CTF_PACKET_MAGIC ||
-		ltt_load_u32(magic, true) == CTF_PACKET_MAGIC);
-}
-
 static void report_orphans(LttTrace *trace, const char *folder, const GPtrArray *names)
 {
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		if (has_packet_magic(path)) {
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+		    ltt_file_has_magic(path, 0, CTF_PACKET_MAGIC)) {
 			ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, folder),
 					 "has streams, but no file \"metadata\"; they are left out");
 			return;
@@ -212,8 +203,8 @@ static void list_files(Session *session, const CtfLayout *layout, const char *fo
 	for (guint i = 0; names && i < names->len; i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
 		const char *name = names->pdata[i];
-		struct stat
-			status; // a link that leads nowhere was a stream, but not one that leads in a circle
+		// A link that leads nowhere was a stream, but not one that leads in a circle.
+		struct stat status;
 		bool is_file = stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ELOOP;
 		if (g_str_equal(name, "metadata") || is_backup(name) || !is_file)
 			continue;

@@ -329,7 +329,7 @@ static bool ltt0_probe(const LttInput *input)
 	g_autofree char *cpu_0 = g_build_filename(folder, "cpu_0", NULL);
 	return !input->file && (holds(folder, "control/facilities_0") ||
 				(holds(folder, "control") && holds(folder, "eventdefs")) ||
-				ltt_file_has_block_magic(cpu_0, LTT0_MAGIC_OFFSET));
+				ltt_file_has_magic(cpu_0, LTT0_MAGIC_OFFSET, LTT_BLOCK_MAGIC));
 }
 
 const LttFormat ltt_format_ltt0 = { .name = "ltt", .probe = ltt0_probe, .open = ltt0_open };

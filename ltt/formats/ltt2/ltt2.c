@@ -216,7 +216,7 @@ static bool consider_file(Opening *opening, const char *name)
 	g_autoptr(GError) error = NULL;
 	if (!ltt2_tracefile_open(file, trace, path, &error)) {
 		if (!is_metadata && !g_hash_table_contains(opening->channels, file->channel) &&
-		    !ltt_file_has_block_magic(path, LTT2_MAGIC_OFFSET))
+		    !ltt_file_has_magic(path, LTT2_MAGIC_OFFSET, LTT_BLOCK_MAGIC))
 			return false;
 		ltt_rejects_add(opening->rejects, path, g_steal_pointer(&error), is_metadata);
 		return true;
@@ -284,8 +284,8 @@ static bool ltt2_probe(const LttInput *input)
 		int32_t cpu;
 		g_autofree char *stem = ltt_tracefile_stem(names->pdata[i], &cpu);
 		g_autofree char *path = g_build_filename(input->path, names->pdata[i], NULL);
-		if (stem &&
-		    (strcmp(stem, METADATA) == 0 || ltt_file_has_block_magic(path, LTT2_MAGIC_OFFSET)))
+		if (stem && (strcmp(stem, METADATA) == 0 ||
+			     ltt_file_has_magic(path, LTT2_MAGIC_OFFSET, LTT_BLOCK_MAGIC)))
 			return true;
 	}
 	return false;

@@ -138,12 +138,18 @@ void ltt_dat_read_pages(const Dat *dat, const DatCpu *cpu, LttBatch *batch, uint
 	ltt_dat_add_texts(dat, batch);
 }
 
+/* The bytes of records that a page claims. */
+static size_t committed_size(const LttKernelEvents *kernel, const uint8_t *page)
+{
+	return ltt_load_uint(page + 8, kernel->long_size, kernel->swap) & COMMIT_SIZE;
+}
+
 bool ltt_dat_outline_page(const Dat *dat, const uint8_t *page, size_t size, DatPageOutline *outline)
 {
 	const LttKernelEvents *kernel = dat->kernel;
 	uint64_t time = ltt_load_u64(page, kernel->swap);
 	size_t header_size = 8 + kernel->long_size;
-	size_t used = header_size + (ltt_load_uint(page + 8, kernel->long_size, kernel->swap) & COMMIT_SIZE);
+	size_t used = header_size + committed_size(kernel, page);
 	Pages pages = { .outline = { time, time } };
 	if (used > size || used == header_size ||
 	    read_records(&pages, page + header_size, page + used, time, kernel->swap, outline_event) !=
@@ -156,7 +162,7 @@ bool ltt_dat_outline_page(const Dat *dat, const uint8_t *page, size_t size, DatP
 bool ltt_dat_page_is_before(const Dat *dat, const DatCpu *cpu, const uint8_t *header, int64_t time)
 {
 	const LttKernelEvents *kernel = dat->kernel;
-	uint64_t used = ltt_load_uint(header + 8, kernel->long_size, kernel->swap) & COMMIT_SIZE;
+	uint64_t used = committed_size(kernel, header);
 	return used > 0 && used < cpu->page_size &&
 	       ltt_dat_time_convert(&dat->time, cpu->cpu, ltt_load_u64(header, kernel->swap)) < time;
 }
