@@ -1,5 +1,5 @@
 AC_INIT([lttv], [1.0.0])
-AC_CONFIG_SRCDIR([ltt/reader.c])
+AC_CONFIG_SRCDIR([ltt/reader/reader.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_CONFIG_HEADERS([config.h])

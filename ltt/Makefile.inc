@@ -10,36 +10,36 @@ EXTRA_DIST += ltt/ltt.pc.in
 # The tests link this one, where they can reach what the shared library hides.
 noinst_LTLIBRARIES += ltt/libinside.la
 ltt_libinside_la_SOURCES = \
-	ltt/batch.c ltt/batch.h \
-	ltt/blocks.c ltt/blocks.h \
-	ltt/clock.h \
-	ltt/cursor.h \
-	ltt/event.c \
-	ltt/file.c ltt/file.h \
-	ltt/format.h \
+	ltt/reader/batch.c ltt/reader/batch.h \
+	ltt/formats/shared/blocks.c ltt/formats/shared/blocks.h \
+	ltt/io/clock.h \
+	ltt/io/cursor.h \
+	ltt/types/event.c \
+	ltt/io/file.c ltt/io/file.h \
+	ltt/reader/format.h \
 	ltt/formats/formats.c \
-	ltt/hold.h \
-	ltt/inflate.c ltt/inflate.h \
-	ltt/kernel-addresses.c ltt/kernel-addresses.h \
-	ltt/kernel-events.c ltt/kernel-events.h \
-	ltt/kernel-fields.c \
-	ltt/kernel-format.c ltt/kernel-format.h \
-	ltt/kernel-print.c \
-	ltt/kernel-printk.c ltt/kernel-printk.h \
-	ltt/kernel-rule.c ltt/kernel-rule.h \
-	ltt/layout.c \
-	ltt/matrix.c \
-	ltt/merge.c ltt/merge.h \
-	ltt/probe.c \
-	ltt/protobuf.h \
-	ltt/reader.c \
-	ltt/scan.c \
-	ltt/scan.h \
-	ltt/symbols.c \
-	ltt/task.c ltt/task.h \
-	ltt/trace.c ltt/trace.h \
-	ltt/tracefiles.c ltt/tracefiles.h \
-	ltt/type.c ltt/type.h
+	ltt/reader/hold.h \
+	ltt/io/decompress.c ltt/io/decompress.h \
+	ltt/formats/shared/ftrace/addresses.c ltt/formats/shared/ftrace/addresses.h \
+	ltt/formats/shared/ftrace/events.c ltt/formats/shared/ftrace/events.h \
+	ltt/formats/shared/ftrace/fields.c \
+	ltt/formats/shared/ftrace/format.c ltt/formats/shared/ftrace/format.h \
+	ltt/formats/shared/ftrace/print.c \
+	ltt/formats/shared/ftrace/printk.c ltt/formats/shared/ftrace/printk.h \
+	ltt/formats/shared/ftrace/rule.c ltt/formats/shared/ftrace/rule.h \
+	ltt/types/layout.c \
+	ltt/reader/matrix.c \
+	ltt/reader/merge.c ltt/reader/merge.h \
+	ltt/reader/probe.c \
+	ltt/io/protobuf.h \
+	ltt/reader/reader.c \
+	ltt/io/scan.c \
+	ltt/io/scan.h \
+	ltt/reader/symbols.c \
+	ltt/reader/task.c ltt/reader/task.h \
+	ltt/reader/trace.c ltt/reader/trace.h \
+	ltt/formats/shared/tracefiles.c ltt/formats/shared/tracefiles.h \
+	ltt/types/type.c ltt/types/type.h
 ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(TRACEEVENT_LIBS)
 
 lib_LTLIBRARIES += ltt/libltt.la

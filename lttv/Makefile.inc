@@ -7,38 +7,38 @@ lttv.pc: lttv/lttv.pc.in Makefile
 EXTRA_DIST += lttv/lttv.pc.in
 
 completiondir = $(datadir)/bash-completion/completions
-dist_completion_DATA = lttv/completion/lttv
+dist_completion_DATA = lttv/cli/completion/lttv
 
 lib_LTLIBRARIES += lttv/liblttv.la
 lttv_liblttv_la_SOURCES = \
-	lttv/buffer.c lttv/buffer.h \
-	lttv/cell.c lttv/cell.h \
-	lttv/clocks.c lttv/clocks.h \
-	lttv/command.c lttv/command.h \
-	lttv/context.c \
-	lttv/damage.c lttv/damage.h \
-	lttv/digits.c \
-	lttv/dispatch.c \
-	lttv/escape.c \
-	lttv/help.c lttv/help.h \
-	lttv/histogram.c lttv/distribution.h \
-	lttv/hooks.h \
-	lttv/jobs.c lttv/jobs.h \
-	lttv/loader.c lttv/loader.h \
-	lttv/many.c lttv/many.h \
-	lttv/messages.c lttv/messages.h \
-	lttv/moment.c lttv/moment.h \
-	lttv/nearest.c \
-	lttv/options.c lttv/options.h \
-	lttv/outputs.c lttv/outputs.h \
-	lttv/program.c lttv/program.h \
-	lttv/render.c lttv/render.h \
-	lttv/results.c lttv/results.h \
-	lttv/saved-read.c lttv/saved-write.c lttv/saved.h \
-	lttv/session.c lttv/session.h \
-	lttv/table.c lttv/table-data.c lttv/table-text.c lttv/table-private.h \
-	lttv/target.c lttv/target.h \
-	lttv/units.c lttv/units.h
+	lttv/output/buffer.c lttv/output/buffer.h \
+	lttv/tables/cell.c lttv/tables/cell.h \
+	lttv/run/clocks.c lttv/run/clocks.h \
+	lttv/cli/command.c lttv/cli/command.h \
+	lttv/run/context.c \
+	lttv/run/damage.c lttv/run/damage.h \
+	lttv/output/digits.c \
+	lttv/run/dispatch.c \
+	lttv/output/escape.c \
+	lttv/cli/help.c lttv/cli/help.h \
+	lttv/tables/histogram.c lttv/tables/distribution.h \
+	lttv/run/hooks.h \
+	lttv/run/jobs.c lttv/run/jobs.h \
+	lttv/run/loader.c lttv/run/loader.h \
+	lttv/cli/many.c lttv/cli/many.h \
+	lttv/cli/console.c lttv/cli/console.h \
+	lttv/run/moment.c lttv/run/moment.h \
+	lttv/run/nearest.c \
+	lttv/run/options.c lttv/run/options.h \
+	lttv/run/outputs.c lttv/run/outputs.h \
+	lttv/cli/program.c lttv/cli/program.h \
+	lttv/cli/render.c lttv/cli/render.h \
+	lttv/tables/results.c lttv/tables/results.h \
+	lttv/tables/saved-read.c lttv/tables/saved-write.c lttv/tables/saved.h \
+	lttv/run/session.c lttv/run/session.h \
+	lttv/tables/table.c lttv/tables/table-data.c lttv/tables/table-text.c lttv/tables/table-private.h \
+	lttv/output/target.c lttv/output/target.h \
+	lttv/tables/units.c lttv/tables/units.h
 lttv_liblttv_la_LIBADD = ltt/libltt.la $(GMODULE_LIBS) $(GLIB_LIBS) $(POPT_LIBS) -lm
 lttv_liblttv_la_LDFLAGS = $(LIBRARY_LINKING) -Wl,--version-script=$(srcdir)/lttv/liblttv.map \
 	-Wl,-rpath,'$$ORIGIN'
@@ -46,7 +46,7 @@ EXTRA_lttv_liblttv_la_DEPENDENCIES = lttv/liblttv.map
 EXTRA_DIST += lttv/liblttv.map
 
 bin_PROGRAMS += lttv/lttv
-lttv_lttv_SOURCES = lttv/main.c
+lttv_lttv_SOURCES = lttv/cli/main.c
 lttv_lttv_LDADD = lttv/liblttv.la
 lttv_lttv_LDFLAGS = -Wl,-rpath,'$$ORIGIN'/"$$($(way_from)'$(bindir)' '$(libdir)')"
 

@@ -38,7 +38,7 @@ EXTRA_DIST += tests/abi tests/cases/check-slices
 bench-scale: bench-tools
 	$(srcdir)/tests/bench/scale $(builddir) $(BENCH_FLAGS)
 
-# make tidy FILES='ltt/merge.c ...'
+# make tidy FILES='ltt/reader/merge.c ...'
 tidy:
 	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -std=gnu11 -fno-caret-diagnostics $(DEFS) -I. \
 		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 extern const LttFormat ltt_format_ctf;
 extern const LttFormat ltt_format_ltt0, ltt_format_ltt2;

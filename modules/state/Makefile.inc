@@ -2,8 +2,8 @@ module_LTLIBRARIES += modules/libstate.la
 modules_libstate_la_LDFLAGS = $(MODULE_LINKING)
 modules_libstate_la_LIBADD = $(MODULE_LIBS)
 modules_libstate_la_SOURCES = \
-	modules/state/atrace.c \
-	modules/state/dialect.c modules/state/dialect.h \
+	modules/state/rules/atrace.c \
+	modules/state/dialects/dialect.c modules/state/dialects/dialect.h \
 	modules/state/dialects/ctf.c \
 	modules/state/dialects/dialects.c \
 	modules/state/dialects/ftrace.c modules/state/dialects/ftrace.h \
@@ -11,15 +11,15 @@ modules_libstate_la_SOURCES = \
 	modules/state/dialects/perfetto.c \
 	modules/state/dialects/syscalls.c modules/state/dialects/syscall-tables.h \
 	modules/state/dialects/perf.c \
-	modules/state/intervals.c modules/state/intervals.h \
-	modules/state/lifecycle.c \
-	modules/state/marks.c modules/state/marks.h \
-	modules/state/mappings.c modules/state/mappings.h \
-	modules/state/model.h \
-	modules/state/modes.c \
-	modules/state/samples.c \
-	modules/state/scheduler.c \
+	modules/state/delivery/intervals.c modules/state/delivery/intervals.h \
+	modules/state/rules/lifecycle.c \
+	modules/state/rules/marks.c modules/state/rules/marks.h \
+	modules/state/model/mappings.c modules/state/model/mappings.h \
+	modules/state/model/model.h \
+	modules/state/rules/modes.c \
+	modules/state/rules/samples.c \
+	modules/state/rules/scheduler.c \
 	modules/state/state.c \
-	modules/state/submodes.c \
-	modules/state/threads.c
+	modules/state/model/submodes.c \
+	modules/state/model/threads.c
 EXTRA_DIST += build-aux/make-syscall-tables

@@ -1,6 +1,6 @@
 /* Module state: one model of the kernel for every tracer. lttv/state.h is what it offers. */
-#include "dialect.h"
-#include "mappings.h"
+#include "modules/state/dialects/dialect.h"
+#include "modules/state/model/mappings.h"
 
 enum { NAME_CHUNK = 4096, THREAD_DATA_ALIGNMENT = 16 };
 

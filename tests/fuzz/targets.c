@@ -2,7 +2,7 @@
 
 #include <ltt/reader.h>
 #include <ltt/symbols.h>
-#include <lttv/program.h>
+#include <lttv/cli/program.h>
 #include <tests/fuzz/pack.h>
 #include <tests/fuzz/targets.h>
 #include <tests/support/cli.h>

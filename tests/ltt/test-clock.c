@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include <ltt/clock.h>
+#include <ltt/io/clock.h>
 #include <tests/support/suite.h>
 
 static uint64_t random_number(GRand *random)

@@ -1,4 +1,4 @@
-#include <ltt/protobuf.h>
+#include <ltt/io/protobuf.h>
 #include <tests/support/suite.h>
 
 #define WIRE(text) text, sizeof(text) - 1

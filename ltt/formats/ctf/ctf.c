@@ -4,7 +4,7 @@
 #include "packet.h"
 #include "stream.h"
 #include <errno.h>
-#include <ltt/tracefiles.h>
+#include <ltt/formats/shared/tracefiles.h>
 #include <sys/stat.h>
 
 /** One recording. LTTng spreads it over several folders by rotation or snapshots. */

@@ -2,7 +2,7 @@
 #ifndef LTT_CTF_METADATA_H
 #define LTT_CTF_METADATA_H
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 typedef enum {
 	CTF_INTEGER,

@@ -2,7 +2,7 @@
 #ifndef LTT0_EVENTDEFS_H
 #define LTT0_EVENTDEFS_H
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 typedef enum {
 	/* Types. */

@@ -2,7 +2,7 @@
 #ifndef LTT0_TRACEFILE_H
 #define LTT0_TRACEFILE_H
 
-#include <ltt/blocks.h>
+#include <ltt/formats/shared/blocks.h>
 #include <ltt/formats/ltt0/facility.h>
 
 #define LTT0_MAGIC_OFFSET 40

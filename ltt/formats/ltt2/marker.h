@@ -2,7 +2,7 @@
 #ifndef LTT2_MARKER_H
 #define LTT2_MARKER_H
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 /** How the kernel lays out C types. Sizes are in bytes. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef LTT2_TRACEFILE_H
 #define LTT2_TRACEFILE_H
 
-#include <ltt/blocks.h>
+#include <ltt/formats/shared/blocks.h>
 #include <ltt/formats/ltt2/marker.h>
 
 #define LTT2_MAGIC_OFFSET 16

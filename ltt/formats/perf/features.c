@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include <ltt/formats/perf/perf.h>
-#include <ltt/kernel-events.h>
+#include <ltt/formats/shared/ftrace/events.h>
 
 enum { CLOCK_OF_WALL = 0, CLOCK_OF_UPTIME = 1 };
 

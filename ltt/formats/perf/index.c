@@ -4,8 +4,8 @@
 #include "config.h"
 
 #include <ltt/formats/perf/perf.h>
-#include <ltt/inflate.h>
-#include <ltt/scan.h>
+#include <ltt/io/decompress.h>
+#include <ltt/io/scan.h>
 
 enum {
 	CHUNK = 256 << 10,	    // more than any record

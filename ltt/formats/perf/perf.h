@@ -6,7 +6,7 @@
 #ifndef LTT_PERF_H
 #define LTT_PERF_H
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 #include <ltt/formats/perf/records.h>
 
 /** Where a record has the values that place it; 0 for one that it lacks. */

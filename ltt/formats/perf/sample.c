@@ -7,7 +7,7 @@
 #include "config.h"
 
 #include <ltt/formats/perf/perf.h>
-#include <ltt/kernel-events.h>
+#include <ltt/formats/shared/ftrace/events.h>
 
 enum { WORD = sizeof(uint64_t), BRANCH_WORDS = 3 };
 

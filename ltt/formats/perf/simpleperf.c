@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include <ltt/formats/perf/perf.h>
-#include <ltt/protobuf.h>
+#include <ltt/io/protobuf.h>
 
 enum { KIND_KERNEL, KIND_MODULE, KIND_ELF, KIND_DEX, KIND_SYMBOL_MAP };
 

@@ -2,7 +2,7 @@
 #ifndef PERFETTO_SCHEMA_H
 #define PERFETTO_SCHEMA_H
 
-#include <ltt/protobuf.h>
+#include <ltt/io/protobuf.h>
 
 enum { TRACE_PACKET = LTT_PROTO_BYTES(1) };
 

@@ -9,7 +9,7 @@
 #include "schema.h"
 #include "wire.h"
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 /** In a list of fields, "2i:pid" is the field number 2, an int32, named pid. */
 typedef enum {

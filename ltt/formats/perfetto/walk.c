@@ -2,8 +2,8 @@
 
 #include "walk.h"
 
-#include <ltt/inflate.h>
-#include <ltt/scan.h>
+#include <ltt/io/decompress.h>
+#include <ltt/io/scan.h>
 
 enum {
 	LONGEST_HEADER = 2 * LTT_PROTO_MAX_VARINT,

@@ -4,7 +4,7 @@
 
 #include "packet.h"
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 /** Where a packet, or a run of them, can be read again. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef PERFETTO_WIRE_H
 #define PERFETTO_WIRE_H
 
-#include <ltt/protobuf.h>
+#include <ltt/io/protobuf.h>
 
 static inline uint64_t wire_number(LttProto message, uint32_t tag)
 {

@@ -2,7 +2,7 @@
 #ifndef LTT_TRACEDAT_TIME_H
 #define LTT_TRACEDAT_TIME_H
 
-#include <ltt/format.h>
+#include <ltt/reader/format.h>
 
 /** One measurement of a guest's clock against its host's. */
 typedef struct {

@@ -3,8 +3,8 @@
 #define LTT_TRACEDAT_H
 
 #include <ltt/formats/tracedat/time.h>
-#include <ltt/inflate.h>
-#include <ltt/kernel-events.h>
+#include <ltt/io/decompress.h>
+#include <ltt/formats/shared/ftrace/events.h>
 
 typedef enum {
 	DAT_OPTION_DONE = 0,

@@ -1,4 +1,4 @@
-#include "../dialect.h"
+#include "dialect.h"
 
 extern const Dialect dialect_ctf, dialect_ctf_of_perf;
 extern const Dialect dialect_ltt, dialect_ltt2;

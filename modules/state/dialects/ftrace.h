@@ -2,7 +2,7 @@
 #ifndef STATE_DIALECTS_FTRACE_H
 #define STATE_DIALECTS_FTRACE_H
 
-#include "../dialect.h"
+#include "dialect.h"
 
 #define RELEASE(major, minor, patch) ((major) << 20 | (minor) << 12 | (patch))
 

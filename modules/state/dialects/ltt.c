@@ -1,5 +1,5 @@
 /* LTTng 0.x: trace formats 0.7 and 0.8, whose events were renamed in April 2007, and formats 2.x. */
-#include "../dialect.h"
+#include "dialect.h"
 
 // clang-format off
 static const Rule common[] = {

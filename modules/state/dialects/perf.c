@@ -1,6 +1,6 @@
 /* perf.data. Its own records name threads and map files, by perf's rules; its tracepoints are those of
  * ftrace. */
-#include "../mappings.h"
+#include "modules/state/model/mappings.h"
 #include "ftrace.h"
 
 #include <ltt/symbols.h>

@@ -1,5 +1,5 @@
 /* Perfetto: ftrace's events, and beside them process trees and track events. */
-#include "../marks.h"
+#include "modules/state/rules/marks.h"
 #include "ftrace.h"
 
 /** The fields of a track event that have no role. */

@@ -1,6 +1,6 @@
 /* The packets, files and folders of CTF: order, losses, damage and seeking. */
 #include <inttypes.h>
-#include <ltt/cursor.h>
+#include <ltt/io/cursor.h>
 #include <tests/support/cli.h>
 #include <tests/support/ctf-writer.h>
 #include <tests/support/suite.h>

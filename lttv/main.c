@@ -1,6 +1,0 @@
-#include <lttv/program.h>
-
-int main(int argc, char **argv)
-{
-	return lttv_main(argc, argv);
-}

@@ -1,0 +1,121 @@
+/* The run loop: gives each event to the hooks of its type. */
+#include "config.h"
+
+#include <lttv/run/session.h>
+
+enum { ROUND = 64 };
+
+typedef struct {
+	const LttvHook *hooks;
+	const LttEvent *event;
+	const LttEvent *later; // one of the next round, to be fetched from the core that decoded it
+} Call;
+
+/* The next hook cannot be predicted, and a wrong guess costs all the loads that lead to it. So those are done
+ * for many events first, in a loop that has no such branch. */
+static size_t plan_calls(const LttvHookList *lists, const LttEvent *const *events, size_t n, size_t ahead,
+			 Call *calls)
+{
+	size_t n_calls = 0;
+	for (size_t i = 0; i < n; i++) {
+		const LttEvent *event = events[i];
+		const LttvHook *hooks = lists[event->type->id].hooks;
+		__builtin_prefetch(event->data);
+		calls[n_calls] = (Call){ hooks, event, events[i + ahead] };
+		n_calls += hooks != NULL;
+	}
+	return n_calls;
+}
+
+/* Under the usual defences against Spectre, a processor expects a call to go where it last went. So the first
+ * few hooks of a list have a call each, and most of those always go to one place. */
+static inline void call_each(const LttvHook *hook, const LttEvent *event)
+{
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++, hook++) {
+		if (!hook->func)
+			return;
+		hook->func(hook->data, event);
+	}
+	for (; hook->func; hook++)
+		hook->func(hook->data, event);
+}
+
+static void make_calls(const Call *calls, size_t n)
+{
+	for (const Call *call = calls; call != calls + n; call++) {
+		const LttvHook *hook = call->hooks;
+		__builtin_prefetch(&call->later->data);
+		call_each(hook, call->event);
+	}
+}
+
+static void make_chosen_calls(const LttvSession *session, const Call *calls, size_t n)
+{
+	for (const Call *call = calls; call != calls + n; call++) {
+		const LttEvent *event = call->event;
+		const LttvHook *hook = call->hooks;
+		__builtin_prefetch(&call->later->data);
+		for (; hook->priority < LTTV_PRIORITY_FILTER; hook++)
+			hook->func(hook->data, event);
+		if (!hook->func || !session->is_in_window ||
+		    !lttv_passes(session->contexts, event, NULL, event->cpu))
+			continue;
+		for (; hook->func; hook++)
+			hook->func(hook->data, event);
+	}
+}
+
+static void dispatch(const LttvSession *session, const LttEvent *const *events, size_t n)
+{
+	Call calls[ROUND];
+	for (size_t done = 0; done < n; done += ROUND) {
+		size_t n_calls =
+			plan_calls((const LttvHookList *)session->hooks->data, events + done,
+				   MIN(ROUND, n - done), done + 2 * (size_t)ROUND <= n ? ROUND : 0, calls);
+		if (session->filters->len == 0 && session->is_in_window)
+			make_calls(calls, n_calls);
+		else
+			make_chosen_calls(session, calls, n_calls);
+	}
+}
+
+static size_t count_before(int64_t end, const LttEvent *const *events, size_t n)
+{
+	size_t count = end == INT64_MAX ? n : 0;
+	while (count < n && events[count]->time < end)
+		count++;
+	return count;
+}
+
+static void look_around(LttvSession *session)
+{
+	LTTV_FOR_EACH_CONTEXT(context, session)
+		if (context->target && !session->failure)
+			lttv_target_check(context->target, &session->failure);
+	uint64_t done, total;
+	ltt_reader_progress(session->reader, &done, &total);
+	if (!session->is_one_of_many)
+		lttv_show_progress(session->messages, done, total);
+}
+
+/* A window is a stretch of the stream, so that adjoining ones add up even where time steps back or is not
+ * told. */
+void lttv_session_dispatch(LttvSession *session)
+{
+	while (!session->failure) {
+		const LttEvent *const *events;
+		size_t n = ltt_reader_next(session->reader, &events);
+		if (n == 0 || session->failure)
+			return;
+		lttv_session_bind(session);
+		size_t n_in_time = count_before(session->end, events, n);
+		size_t n_early = session->is_in_window ? 0 : count_before(session->begin, events, n_in_time);
+		dispatch(session, events, n_early);
+		session->is_in_window |= n_early < n_in_time;
+		dispatch(session, events + n_early, n_in_time - n_early);
+		if (n_in_time < n)
+			return;
+		look_around(session);
+	}
+}
