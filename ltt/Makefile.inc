@@ -12,6 +12,10 @@ noinst_LTLIBRARIES += ltt/libinside.la
 ltt_libinside_la_SOURCES = \
 	ltt/reader/batch.c ltt/reader/batch.h \
 	ltt/formats/shared/blocks.c ltt/formats/shared/blocks.h \
+	ltt/formats/shared/decoded-runs.c ltt/formats/shared/decoded-runs.h \
+	ltt/formats/shared/runs.c ltt/formats/shared/runs.h \
+	ltt/formats/shared/sorter.c ltt/formats/shared/sorter.h \
+	ltt/io/archive.c ltt/io/archive.h \
 	ltt/io/clock.h \
 	ltt/io/cursor.h \
 	ltt/types/event.c \
@@ -30,17 +34,18 @@ ltt_libinside_la_SOURCES = \
 	ltt/types/layout.c \
 	ltt/reader/matrix.c \
 	ltt/reader/merge.c ltt/reader/merge.h \
-	ltt/reader/probe.c \
+	ltt/reader/open.c \
+	ltt/reader/probe.c ltt/reader/probe.h \
 	ltt/io/protobuf.h \
 	ltt/reader/reader.c \
 	ltt/io/scan.c \
 	ltt/io/scan.h \
-	ltt/reader/symbols.c \
+	ltt/reader/skipped.c ltt/reader/skipped.h ltt/reader/symbols.c \
 	ltt/reader/task.c ltt/reader/task.h \
 	ltt/reader/trace.c ltt/reader/trace.h \
 	ltt/formats/shared/tracefiles.c ltt/formats/shared/tracefiles.h \
 	ltt/types/type.c ltt/types/type.h
-ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(TRACEEVENT_LIBS)
+ltt_libinside_la_LIBADD = $(GLIB_LIBS) $(ZLIB_LIBS) $(ZSTD_LIBS) $(TRACEEVENT_LIBS) $(ARCHIVE_LIBS)
 
 lib_LTLIBRARIES += ltt/libltt.la
 ltt_libltt_la_SOURCES =
@@ -55,3 +60,5 @@ include ltt/formats/ctf/Makefile.inc
 include ltt/formats/tracedat/Makefile.inc
 include ltt/formats/perf/Makefile.inc
 include ltt/formats/perfetto/Makefile.inc
+include ltt/formats/text/Makefile.inc
+include ltt/formats/json/Makefile.inc

@@ -20,7 +20,7 @@ G_BEGIN_DECLS
 
 /** The time of an event that has none. It sorts before every other. */
 #define LTT_NO_TIME INT64_MIN
-/** A CPU, thread or process that the trace does not tell. */
+/** A CPU, thread or process that the trace does not record. */
 #define LTT_UNKNOWN (-1)
 
 typedef struct LttTrace LttTrace;
@@ -75,16 +75,17 @@ typedef struct {
 	LttTrace *trace;
 	LttField *fields;     // the payload: always a struct
 	LttField *context;    // a struct, or NULL
-	const LttField *comm; // the context field that names the thread, or NULL
+	const LttField *comm; // the field that names the thread, or NULL
 	bool is_side_band;    // a record about the recording (perf.mmap), not of what was traced
 	bool has_ids;	      // its header has tid and pid: -1 there is a task that is all but gone
 	const struct LttDecoder *decoder; // private
 	void *layout;			  // private
+	LttField *common_flags;		  // private
 } LttEventType;
 
 /** Valid until its reader is next moved; in a module, until the hook returns. */
 typedef struct {
-	int64_t time; // ns on the trace's clock, or LTT_NO_TIME; may step back
+	int64_t time; // ns on the trace's clock, or LTT_NO_TIME; may go backwards
 	const LttEventType *type;
 	uint64_t position;	// unique in the stream: the record's file offset, where it has one
 	int32_t cpu;		// or LTT_UNKNOWN
@@ -118,6 +119,15 @@ typedef struct {
  * Returns: (transfer none) (nullable): the handle. Look it up once for each type, not for each event.
  */
 const LttField *ltt_event_type_field(const LttEventType *type, const char *name);
+
+/**
+ * ltt_event_type_common_flags:
+ * Finds ftrace's common_flags, which records the context of an event: 0x08 in a hard IRQ, 0x10 in a softirq,
+ * 0x40 in an NMI. It need not be one of the type's fields. ltt_event_value() is false for an event that was
+ * recorded without it.
+ * Returns: (transfer none) (nullable): the handle, or NULL if no event of @type has it.
+ */
+const LttField *ltt_event_type_common_flags(const LttEventType *type);
 
 /** Returns: (transfer none) (nullable): the label that an enum gives to @value. */
 const char *ltt_field_label(const LttField *field, int64_t value);
@@ -156,7 +166,7 @@ static inline int64_t ltt_event_int(const LttEvent *event, const LttField *field
 	return ltt_event_find_int_(event, field);
 }
 
-/** The room of a thread's name in Linux. */
+/** The size of a thread's name in Linux. */
 #define LTT_SHORT_TEXT 16
 
 /**
@@ -173,7 +183,7 @@ static inline const char *ltt_event_short_text(const LttEvent *event, const LttF
 	return LTT_LIKELY(text[LTT_SHORT_TEXT - 1] == '\0') ? text : NULL;
 }
 
-/** Returns: (transfer full): room for decoded values, to be used again and again by one thread at a time. */
+/** Returns: (transfer full): space for decoded values, to be reused by one thread at a time. */
 LttValues *ltt_values_new(void);
 void ltt_values_free(LttValues *values);
 

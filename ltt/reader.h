@@ -26,12 +26,12 @@ typedef struct LttReader LttReader;
 
 /** What one path names. Lives as long as its reader. */
 struct LttTrace {
-	uint32_t index;		     // in the order of opening
-	const char *path;	     // as given
-	const char *absolute_path;   // with links resolved
-	const char *format;	     // "ltt", "ltt2", "ctf", "trace.dat", "perf.data" or "perfetto"
-	uint64_t lost;		     // events that the tracer lost, in what has been read
-	uint64_t damaged;	     // damaged places, likewise
+	uint32_t index;		   // in the order of opening
+	const char *path;	   // as given
+	const char *absolute_path; // with links resolved
+	const char *format; // "ltt", "ltt2", "ctf", "trace.dat", "perf.data", "perfetto", "text" or "json"
+	uint64_t lost;	    // events that the tracer lost, as read since the last seek
+	uint64_t damaged;   // damaged places, likewise
 	struct LttTraceParts *parts; // private
 	bool has_late_types;	     // more types may appear while it is read
 };
@@ -46,9 +46,9 @@ struct LttStream {
 };
 
 typedef enum {
-	LTT_NOTICE_DAMAGE,  // part of the input is left out
-	LTT_NOTICE_LOSS,    // the tracer lost events
-	LTT_NOTICE_WARNING, // nothing is left out, but the user should know
+	LTT_NOTICE_DAMAGE,  // part of the input is skipped
+	LTT_NOTICE_LOSS,    // the tracer lost events; reported before the events that follow
+	LTT_NOTICE_WARNING, // nothing is skipped, but the user should know
 } LttNoticeKind;
 
 /** Valid during the callback. */
@@ -76,7 +76,8 @@ void ltt_reader_free(LttReader *reader);
 
 /**
  * ltt_reader_open:
- * Adds the trace at @path, a file or folder, or "-" for standard input. Open all traces before reading.
+ * Adds the trace at @path, a file or directory, or "-" for standard input. Open all traces before reading.
+ * An archive may hold several: this returns the first, and ltt_reader_trace() the others.
  * Returns: (transfer none) (nullable): the trace, or NULL with an %LTT_ERROR that names the file.
  */
 LttTrace *ltt_reader_open(LttReader *reader, const char *path, GError **error);
@@ -91,7 +92,7 @@ const LttEventType *ltt_reader_type(const LttReader *reader, uint32_t index);
  * ltt_reader_next:
  * Gives the next events in time order; equal times keep the order of trace, stream and file. They are valid
  * until the reader is next moved, and ltt_reader_type() knows their types. It cannot fail: what cannot be
- * read is left out, with a notice. Returns: their number, 0 at the end.
+ * read is skipped, with a notice. Returns: their number, 0 at the end.
  */
 size_t ltt_reader_next(LttReader *reader, const LttEvent *const **events);
 
@@ -126,6 +127,17 @@ const char *ltt_trace_property_name(const LttTrace *trace, uint32_t index);
 /** Returns: (transfer none) (nullable): the name of thread @tid, if @trace has a list besides its events. */
 const char *ltt_trace_thread_name(const LttTrace *trace, int32_t tid);
 
+/**
+ * ltt_trace_skipped:
+ * Lists the kinds of packet or record that are in @trace but were not read, the most frequent first.
+ * @count: (out): how many there were, as read since the last seek.
+ * Returns: (transfer none) (nullable): the name of kind @index, or NULL past the last.
+ */
+const char *ltt_trace_skipped(const LttTrace *trace, uint32_t index, uint64_t *count);
+
+/** Sets the property "arch", as uname -m gives it, unless @trace has one. Call it before reading. */
+void ltt_trace_set_arch(LttTrace *trace, const char *arch);
+
 /** Adds @ns to every time of @trace. Call it before reading. */
 void ltt_trace_shift(LttTrace *trace, int64_t ns);
 
@@ -136,7 +148,7 @@ void ltt_trace_shift(LttTrace *trace, int64_t ns);
  */
 bool ltt_trace_time_of_cycles(const LttTrace *trace, uint64_t count, int64_t *time);
 
-/** The time of the first event, once one was given; else %LTT_NO_TIME. */
+/** The time of the first event, or after a seek past it the earliest read so far; else %LTT_NO_TIME. */
 int64_t ltt_trace_first_time(const LttTrace *trace);
 /** The latest time that has been read, which runs ahead of the events given; else %LTT_NO_TIME. */
 int64_t ltt_trace_last_time(const LttTrace *trace);

@@ -10,6 +10,9 @@ G_BEGIN_DECLS
 /** The path by which the kernel is known, among mappings and images. */
 #define LTT_KERNEL_IMAGE "[kernel.kallsyms]"
 
+/** The build id of an image whose path stands for more than one file. */
+#define LTT_SEVERAL_BUILDS "several"
+
 /** Names for ranges of addresses. One thread at a time may use a table. */
 typedef struct LttSymbols LttSymbols;
 
@@ -30,6 +33,9 @@ size_t ltt_symbols_add_kallsyms(LttSymbols *symbols, const char *text, size_t le
  */
 const char *ltt_symbols_find(LttSymbols *symbols, uint64_t address);
 
+/** Returns: the address of the last symbol, or 0. */
+uint64_t ltt_symbols_highest(LttSymbols *symbols);
+
 /** What the addresses in the table of an image count from. */
 typedef enum {
 	LTT_ORIGIN_MEMORY,  // address 0 of the process or kernel
@@ -45,6 +51,7 @@ typedef struct {
 	uint64_t bias;	    // the address that the origin has in @symbols; the sum may wrap
 	const char *anchor; // a symbol that lay at @anchor_address, which moves from boot to boot; or NULL
 	uint64_t anchor_address;
+	const char *const *build_ids; // all that the path has, ending in NULL; or NULL
 } LttImage;
 
 /** Returns: (transfer none) (nullable): what @trace knows of the file that its mappings call @path. */

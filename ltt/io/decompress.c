@@ -22,7 +22,7 @@ typedef struct {
 struct LttInflater {
 	const Codec *codec;
 	void *context;
-	bool is_whole;
+	bool is_whole, stops_at_end;
 };
 
 #ifdef HAVE_ZLIB
@@ -131,6 +131,11 @@ void ltt_inflater_reset(LttInflater *inflater)
 	inflater->is_whole = false;
 }
 
+void ltt_inflater_stop_at_end(LttInflater *inflater)
+{
+	inflater->stops_at_end = true;
+}
+
 bool ltt_inflate(LttInflater *inflater, LttCursor *in, uint8_t *out, size_t capacity, size_t *written,
 		 GError **error)
 {
@@ -146,6 +151,8 @@ bool ltt_inflate(LttInflater *inflater, LttCursor *in, uint8_t *out, size_t capa
 		if (taken == 0 && given == 0)
 			return true;
 		inflater->is_whole = is_whole;
+		if (is_whole && inflater->stops_at_end)
+			return true;
 	}
 }
 

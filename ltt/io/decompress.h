@@ -18,6 +18,9 @@ void ltt_inflater_free(LttInflater *inflater);
 /** Forgets the stream so far, as is needed after a failure. */
 void ltt_inflater_reset(LttInflater *inflater);
 
+/** Makes ltt_inflate() return at the end of a frame or member, for a stream that other bytes follow. */
+void ltt_inflater_stop_at_end(LttInflater *inflater);
+
 /**
  * ltt_inflate:
  * Goes on with a stream, which may hold one frame or member after another, until @in is used up or

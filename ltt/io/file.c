@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ltt/io/archive.h>
 #include <ltt/io/cursor.h>
 #include <ltt/io/file.h>
 #include <ltt/limits.h>
@@ -31,6 +32,11 @@ static LttFile *file_new(const char *path, int fd)
 LttFile *ltt_file_open(const char *path, GError **error)
 {
 	g_autoptr(LttFile) file = file_new(path, -1);
+	const LttEntry *entry = ltt_archive_find(path);
+	if (entry && !entry->names) {
+		*file = (LttFile){ file->path, entry->size, entry->store->fd, true, entry->offset };
+		return g_steal_pointer(&file);
+	}
 	struct stat status;
 	file->fd = open_for_reading(path);
 	if (file->fd < 0 || fstat(file->fd, &status) < 0) {
@@ -47,6 +53,8 @@ LttFile *ltt_file_open(const char *path, GError **error)
 
 void ltt_file_rest(LttFile *file)
 {
+	if (file->is_entry)
+		return;
 	if (file->fd >= 0)
 		close(file->fd);
 	file->fd = -1;
@@ -121,7 +129,7 @@ size_t ltt_file_read_some(const LttFile *file, uint64_t offset, void *bytes, siz
 	ssize_t got = fd < 0 ? -1 : 1;
 	while (got > 0 && done < size) {
 		got = TEMP_FAILURE_RETRY(
-			pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done)));
+			pread(fd, (char *)bytes + done, size - done, (off_t)(file->start + offset + done)));
 		done += (size_t)MAX(got, 0);
 	}
 	if (got < 0)
@@ -135,7 +143,7 @@ size_t ltt_file_read_some(const LttFile *file, uint64_t offset, void *bytes, siz
 static bool fail_short(uint64_t offset, uint64_t size, uint64_t left, GError **error)
 {
 	return ltt_fail(error, LTT_ERROR_TRUNCATED,
-			"offset %" PRIu64 ": cut short: need %" PRIu64 " bytes, %" PRIu64 " left", offset,
+			"offset %" PRIu64 ": truncated: need %" PRIu64 " bytes, %" PRIu64 " left", offset,
 			size, left);
 }
 
@@ -190,18 +198,62 @@ static int compare_naturally(const void *a, const void *b)
 	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-GPtrArray *ltt_folder_list(const char *path, GError **error)
+int ltt_path_stat(const char *path, struct stat *status)
 {
-	DIR *folder = opendir(path);
-	if (!folder) {
-		fail_on_path(path, error);
-		return NULL;
+	const LttEntry *entry = ltt_archive_find(path);
+	if (!entry)
+		return stat(path, status);
+	*status = (struct stat){ .st_mode = entry->names ? S_IFDIR : S_IFREG,
+				 .st_size = (off_t)entry->size,
+				 .st_ino = entry->number };
+	return 0;
+}
+
+/* 0 if there is nothing at @path. */
+static mode_t mode_of(const char *path)
+{
+	struct stat status;
+	return ltt_path_stat(path, &status) == 0 ? status.st_mode : 0;
+}
+
+bool ltt_path_exists(const char *path)
+{
+	return mode_of(path) != 0;
+}
+
+bool ltt_path_is_file(const char *path)
+{
+	return S_ISREG(mode_of(path));
+}
+
+bool ltt_path_is_directory(const char *path)
+{
+	return S_ISDIR(mode_of(path));
+}
+
+static void add_name(GPtrArray *names, const char *name)
+{
+	if (name[0] != '.')
+		g_ptr_array_add(names, g_strdup(name));
+}
+
+GPtrArray *ltt_directory_list(const char *path, GError **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	const LttEntry *unpacked = ltt_archive_find(path);
+	if (unpacked && unpacked->names) {
+		for (guint i = 0; i < unpacked->names->len; i++)
+			add_name(names, unpacked->names->pdata[i]);
+	} else {
+		DIR *directory = opendir(path);
+		if (!directory) {
+			fail_on_path(path, error);
+			return NULL;
+		}
+		for (const struct dirent *entry; (entry = readdir(directory));)
+			add_name(names, entry->d_name);
+		closedir(directory);
 	}
-	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (entry->d_name[0] != '.')
-			g_ptr_array_add(names, g_strdup(entry->d_name));
-	closedir(folder);
 	g_ptr_array_sort(names, compare_naturally);
-	return names;
+	return g_steal_pointer(&names);
 }

@@ -3,12 +3,15 @@
 #define LTT_FILE_H
 
 #include <ltt/reader.h>
+#include <sys/stat.h>
 
 /** Any thread may read one. */
 typedef struct {
 	char *path;
-	uint64_t size; // when it was opened; what is added later is not read
-	int fd;	       // -1: opened for each read, so that thousands of files need few descriptors
+	uint64_t size;	// when it was opened; what is added later is not read
+	int fd;		// -1: opened for each read, so that thousands of files need few descriptors
+	bool is_entry;	// of an archive, whose descriptor it borrows
+	uint64_t start; // of an entry
 } LttFile;
 
 /** Errors of all these calls are %LTT_ERROR; those of opening name the path, the others the offset. */
@@ -41,9 +44,15 @@ bool ltt_file_has_magic(const char *path, uint64_t offset, uint32_t magic);
 /** Whether it begins like text, in any encoding but UTF-16. */
 bool ltt_file_is_text(const LttFile *file);
 
-/** Returns: (transfer full): the names in a folder, without hidden ones, in natural order (cpu_2 before
+/** As stat() and g_file_test(), but these also see into a mounted archive, as the other calls here do. */
+int ltt_path_stat(const char *path, struct stat *status);
+bool ltt_path_exists(const char *path);
+bool ltt_path_is_file(const char *path);
+bool ltt_path_is_directory(const char *path);
+
+/** Returns: (transfer full): the names in a directory, without hidden ones, in natural order (cpu_2 before
  * cpu_10). */
-GPtrArray *ltt_folder_list(const char *path, GError **error);
+GPtrArray *ltt_directory_list(const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttFile, ltt_file_free)
 

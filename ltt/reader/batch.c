@@ -1,7 +1,7 @@
 #include "config.h"
 
-#include <ltt/reader/batch.h>
 #include <ltt/io/cursor.h>
+#include <ltt/reader/batch.h>
 
 struct LttBatchPool {
 	GMutex lock;
@@ -22,12 +22,19 @@ LttBatchPool *ltt_batch_pool_new(void)
 	return pool;
 }
 
+void ltt_batch_clear(LttBatch *batch)
+{
+	g_free(batch->events);
+	g_free(batch->bytes);
+	*batch = (LttBatch){ 0 };
+}
+
 static void batch_free(LttBatch *batch)
 {
 	g_ptr_array_unref(batch->kept);
 	g_array_unref(batch->notices);
-	g_free(batch->events);
-	g_free(batch->bytes);
+	g_array_unref(batch->skipped);
+	ltt_batch_clear(batch);
 	g_free(batch);
 }
 
@@ -59,6 +66,7 @@ LttBatch *ltt_batch_new(LttBatchPool *pool, const LttStream *stream, size_t budg
 		batch->kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 		batch->notices = g_array_new(false, false, sizeof(LttNotice));
 		g_array_set_clear_func(batch->notices, clear_notice);
+		batch->skipped = g_array_new(false, false, sizeof(LttSkipCount));
 	}
 	batch->stream = stream;
 	batch->budget = budget;
@@ -82,6 +90,7 @@ void ltt_batch_unref(LttBatch *batch)
 	}
 	g_ptr_array_set_size(batch->kept, 0);
 	g_array_set_size(batch->notices, 0);
+	g_array_set_size(batch->skipped, 0);
 	g_mutex_lock(&batch->pool->lock);
 	batch->next = batch->pool->spare;
 	batch->pool->spare = batch;
@@ -107,7 +116,8 @@ void ltt_batch_reserve(LttBatch *batch, size_t capacity)
 	uint8_t *bytes = g_malloc(capacity + LTT_BATCH_SLACK);
 	if (batch->bytes) {
 		memcpy(bytes, batch->bytes, batch->size);
-		for (LttEvent *event = batch->events; event != batch->events + batch->n_events; event++) {
+		for (uint32_t i = 0; i < batch->n_events; i++) {
+			LttEvent *event = &batch->events[i];
 			uintptr_t place = (uintptr_t)event->data - (uintptr_t)batch->bytes;
 			if (place <= batch->size)
 				event->data = bytes + place;
@@ -138,29 +148,39 @@ void ltt_batch_keep(LttBatch *batch, GBytes *bytes)
 	batch->kept_size += g_bytes_get_size(bytes);
 }
 
-static void add_damage(LttBatch *batch, const char *path, char *message)
+static void add_notice(LttBatch *batch, LttNoticeKind kind, const char *path, char *message)
 {
-	LttNotice notice = { .kind = LTT_NOTICE_DAMAGE,
-			     .trace = batch->stream->trace,
-			     .time = LTT_NO_TIME,
-			     .cpu = LTT_UNKNOWN };
+	LttNotice notice = { kind, batch->stream->trace, .time = LTT_NO_TIME, .cpu = LTT_UNKNOWN };
 	notice.path = path ? path : batch->stream->path;
 	notice.message = message;
 	g_array_append_val(batch->notices, notice);
+}
+
+static G_GNUC_PRINTF(2, 0) char *message_at(uint64_t offset, const char *format, va_list arguments)
+{
+	g_autofree char *cause = g_strdup_vprintf(format, arguments);
+	return g_strdup_printf("offset %" PRIu64 ": %s", offset, cause);
 }
 
 void ltt_batch_damage(LttBatch *batch, uint64_t offset, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	g_autofree char *cause = g_strdup_vprintf(format, arguments);
+	add_notice(batch, LTT_NOTICE_DAMAGE, NULL, message_at(offset, format, arguments));
 	va_end(arguments);
-	add_damage(batch, NULL, g_strdup_printf("offset %" PRIu64 ": %s", offset, cause));
+}
+
+void ltt_batch_warn(LttBatch *batch, uint64_t offset, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	add_notice(batch, LTT_NOTICE_WARNING, NULL, message_at(offset, format, arguments));
+	va_end(arguments);
 }
 
 void ltt_batch_damage_error(LttBatch *batch, const char *path, const GError *error)
 {
-	add_damage(batch, path, g_strdup(error->message));
+	add_notice(batch, LTT_NOTICE_DAMAGE, path, g_strdup(error->message));
 }
 
 void ltt_batch_loss(LttBatch *batch, int64_t time, int32_t cpu, uint64_t count)

@@ -14,6 +14,13 @@
 typedef struct LttBatch LttBatch;
 typedef struct LttBatchPool LttBatchPool;
 
+/** How many records of one kind were not read. */
+typedef struct {
+	const char *kind;
+	int64_t id;
+	uint64_t while_opening, while_reading;
+} LttSkipCount;
+
 /** A format fills it, and after that nobody changes it. */
 struct LttBatch {
 	const LttStream *stream;
@@ -33,6 +40,7 @@ struct LttBatch {
 	GPtrArray *kept; // of GBytes
 	size_t kept_size;
 	GArray *notices; // of LttNotice
+	GArray *skipped; // of LttSkipCount
 	bool is_last;
 	unsigned references; // touched by the reader's own thread alone
 	const LttHold *held_by;
@@ -75,20 +83,20 @@ static inline LttEvent *ltt_batch_add(LttBatch *batch, const LttEventType *type,
 	return event;
 }
 
-/** For a tight loop: returns where up to @room more events go, at least one. The caller adds to n_events. */
-static inline LttEvent *ltt_batch_room(LttBatch *batch, size_t *room)
+/** For a tight loop: returns where up to @space more events go, at least one. The caller adds to n_events. */
+static inline LttEvent *ltt_batch_space(LttBatch *batch, size_t *space)
 {
 	if (batch->n_events == batch->max_events)
 		ltt_batch_grow_events(batch);
 	size_t wanted = ltt_batch_is_full(batch) ? 1 : batch->budget / LTT_BYTES_PER_EVENT - batch->n_events;
-	*room = MIN(wanted, batch->max_events - batch->n_events);
+	*space = MIN(wanted, batch->max_events - batch->n_events);
 	return &batch->events[batch->n_events];
 }
 
-/** Makes room for @capacity bytes in all. They may move; the events that point into them follow. */
+/** Reserves @capacity bytes in all. They may move; the events that point into them follow. */
 void ltt_batch_reserve(LttBatch *batch, size_t capacity);
 
-/** Returns @size more bytes to write, for a payload that is copied, inflated or rebuilt. */
+/** Returns @size more bytes to write, for a payload that is copied, decompressed or rebuilt. */
 static inline uint8_t *ltt_batch_extend(LttBatch *batch, size_t size)
 {
 	if (LTT_UNLIKELY(size > batch->capacity - batch->size))
@@ -106,7 +114,7 @@ size_t ltt_batch_read(LttBatch *batch, const LttFile *file, uint64_t offset, siz
  * bytes. */
 void ltt_batch_keep(LttBatch *batch, GBytes *bytes);
 
-/** Notes that input at @offset of the stream's file is left out. The user hears of it after the batch's
+/** Notes that input at @offset of the stream's file is skipped. The user hears of it after the batch's
  * events. */
 void ltt_batch_damage(LttBatch *batch, uint64_t offset, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
@@ -114,8 +122,17 @@ void ltt_batch_damage(LttBatch *batch, uint64_t offset, const char *format, ...)
  */
 void ltt_batch_damage_error(LttBatch *batch, const char *path, const GError *error);
 
+/** Like ltt_batch_damage(), for what is no damage but should be known. */
+void ltt_batch_warn(LttBatch *batch, uint64_t offset, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /** Notes that the tracer lost @count events (0: an unknown number) on @cpu just before @time. */
 void ltt_batch_loss(LttBatch *batch, int64_t time, int32_t cpu, uint64_t count);
+
+/** Counts one record of a kind that the format does not read. See ltt_trace_skip() for the arguments. */
+void ltt_batch_skip(LttBatch *batch, const char *kind, int64_t id);
+
+/** Frees the bytes and events of a batch that began as zeros, and served as a pair of growing arrays. */
+void ltt_batch_clear(LttBatch *batch);
 
 /* For the core. Batches are used again, as fresh memory costs a page fault for every 70 events. */
 LttBatchPool *ltt_batch_pool_new(void);

@@ -2,23 +2,24 @@
 #ifndef LTT_FORMAT_H
 #define LTT_FORMAT_H
 
-#include <ltt/reader/batch.h>
 #include <ltt/io/clock.h>
+#include <ltt/io/decompress.h>
 #include <ltt/limits.h>
+#include <ltt/reader/batch.h>
 #include <ltt/symbols.h>
 #include <ltt/types/type.h>
 
 /** What the user named. */
 typedef struct {
 	const char *path;
-	LttFile *file;	     // NULL for a folder. A pipe has been copied, so it can be read at any offset
+	LttFile *file;	     // NULL for a directory. A pipe has been copied, so it can be read at any offset
 	const uint8_t *head; // the first bytes of the file
 	size_t head_size;    // up to 4096
 } LttInput;
 
 typedef struct {
 	const char *name;
-	/** Whether the input looks like this format, even if broken or of another version. "Not mine" is no
+	/** Whether the input looks like this format, even if corrupt or of another version. "Not mine" is no
 	 * error. */
 	bool (*probe)(const LttInput *input);
 	/** Adds the streams, types and properties. The trace owns the input's file. Errors name their file.
@@ -64,7 +65,7 @@ void ltt_trace_begin_after_side_band(LttTrace *trace);
 /** During open. Returns: (transfer none): the image of @path, empty at first. It owns its symbols. */
 LttImage *ltt_trace_describe_image(LttTrace *trace, const char *path);
 
-/** During open: gives a thread the name that it has where no event tells a better one. */
+/** During open: gives a thread the name that it has where no event records a better one. */
 void ltt_trace_name_thread(LttTrace *trace, int32_t tid, const char *name);
 
 /** During open: reports damage that the trace survives, or a warning. The text begins with "offset N: " where
@@ -72,11 +73,26 @@ void ltt_trace_name_thread(LttTrace *trace, int32_t tid, const char *name);
 void ltt_trace_notice(LttTrace *trace, LttNoticeKind kind, const char *path, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
 
+/**
+ * ltt_trace_skip:
+ * During open, on any thread: counts @n records of a kind that the format does not read. While reading, use
+ * ltt_batch_skip().
+ * @kind: a literal or interned string, such as "AUXTRACE record". It is compared by address.
+ * @id: a number that completes the name, as in "packet field 57", or %LTT_UNKNOWN.
+ */
+void ltt_trace_skip(LttTrace *trace, const char *kind, int64_t id, uint64_t n);
+
+/** During open: whether the reader has so many types that a format should make each at its first event. */
+bool ltt_trace_should_defer_types(const LttTrace *trace);
+
+/** Returns: (transfer none): the unused #LttInflater objects. Each is large, so all traces share a few. */
+GAsyncQueue *ltt_trace_spare_inflaters(const LttTrace *trace, LttCodec codec);
+
 /* Memory that lives as long as the trace, so a format needs no close. Any thread may call these. */
 
 /** Zeroed. */
 void *ltt_trace_alloc(LttTrace *trace, size_t size);
-/** Equal texts give the same pointer; NULL gives NULL. */
+/** Equal strings give the same pointer; NULL gives NULL. */
 const char *ltt_trace_intern(LttTrace *trace, const char *text);
 /** Returns @object. Objects are destroyed in reverse order, before the memory above is freed. */
 void *ltt_trace_own(LttTrace *trace, void *object, GDestroyNotify destroy);

@@ -3,7 +3,7 @@
 #include <ltt/reader/merge.h>
 
 enum {
-	/* A stream has two batches at a time, and their events take up to four times the room
+	/* A stream has two batches at a time, and their events take up to four times the space
 	 * of their bytes. */
 	BUDGET_OF_ALL_BATCHES = 2 << 20,
 	LARGEST_BATCH = 64 << 10,
@@ -21,6 +21,7 @@ typedef struct {
 	LttMerge *merge;
 	LttTask read_ahead;
 	int64_t latest; // in the batch ahead
+	bool has_begun; // it has given its first time
 	bool has_reached_start;
 } Lane;
 
@@ -84,13 +85,14 @@ static void note_times(Lane *lane)
 	LttTraceParts *trace = lane->source->stream.trace->parts;
 	if (lane->latest > trace->last_time)
 		trace->last_time = lane->latest;
-	for (const LttEvent *event = lane->next; !lane->source->has_begun && event != lane->end; event++) {
-		lane->source->has_begun = event->time != LTT_NO_TIME &&
-					  !(trace->begins_after_side_band && event->type->is_side_band);
-		if (lane->source->has_begun &&
-		    (trace->first_time == LTT_NO_TIME || event->time < trace->first_time))
+	for (const LttEvent *event = lane->next; !lane->has_begun && event != lane->end; event++) {
+		lane->has_begun = event->time != LTT_NO_TIME &&
+				  !(trace->begins_after_side_band && event->type->is_side_band);
+		if (lane->has_begun && (trace->first_time == LTT_NO_TIME || event->time < trace->first_time))
 			trace->first_time = event->time;
 	}
+	if (lane->merge->from == LTT_NO_TIME)
+		lane->source->has_begun = lane->has_begun;
 }
 
 static bool is_traced(const LttEvent *event)
@@ -167,7 +169,7 @@ static LaneStatus refill(LttMerge *merge, Lane *lane, LttSpan *span)
 	return LANE_READY;
 }
 
-/* A time that steps back to before the base is earlier than all that wait, and so is its key. */
+/* A timestamp that goes back to before the base is earlier than all that wait, and so is its key. */
 static inline Key key_of(const LttEvent *event, int64_t base, size_t lane)
 {
 	uint64_t since = (uint64_t)MAX(event->time, base) - (uint64_t)base;
@@ -189,7 +191,7 @@ static Key play(LttMerge *merge, size_t node)
 	return MIN(left, right);
 }
 
-/* Leaves out the lanes that have ended, which makes the tournament shallower. */
+/* Drops the lanes that have ended, which makes the tournament shallower. */
 static void build_tournament(LttMerge *merge)
 {
 	size_t n = 0;
@@ -321,7 +323,9 @@ const LttSpan *ltt_merge_next(LttMerge *merge)
 	g_mutex_lock(&merge->lock);
 	merge->released += merge->is_lent;
 	merge->is_lent = true;
-	fill_another(merge);
+	// To wake a worker is a system call, so a full ring is left to drain by half first.
+	if (merge->submitted - merge->released <= SPANS / 2)
+		fill_another(merge);
 	g_mutex_unlock(&merge->lock);
 
 	Slot *slot = &merge->slots[merge->released % SPANS];
@@ -354,6 +358,7 @@ LttMerge *ltt_merge_new(GPtrArray *sources, int64_t from, LttPool *pool, LttBatc
 		*lane = (Lane){ .source = sources->pdata[i],
 				.merge = merge,
 				.read_ahead = { .run = read_ahead, .data = lane } };
+		lane->has_begun = lane->source->has_begun;
 		ltt_task_submit(pool, &lane->read_ahead);
 	}
 	return merge;

@@ -16,7 +16,7 @@ typedef struct {
 	bool is_last;
 } LttSpan;
 
-/** Starts on @sources where they stand, leaving out what each has before its first event at or after @from.
+/** Starts on @sources where they stand, skipping what each has before its first event at or after @from.
  */
 LttMerge *ltt_merge_new(GPtrArray *sources, int64_t from, LttPool *pool, LttBatchPool *batches);
 void ltt_merge_free(LttMerge *merge);

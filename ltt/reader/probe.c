@@ -1,154 +1,147 @@
-/* Finding the format of a path, and telling the user what is there when it has none. */
 #include "config.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <ltt/reader/trace.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <ltt/io/archive.h>
+#include <ltt/reader/probe.h>
 
-enum { HEAD_SIZE = 4096, ENTRIES_TRIED = 256, LEVELS_UP = 2 };
+enum { ENTRIES_TRIED = 256, DIRECTORIES_ENTERED = 8, LEVELS_DOWN = 3, LEVELS_UP = 2, TAIL_SIZE = 256 << 10 };
 
-static const struct {
-	const char *magic;
-	size_t size, offset;
-	const char *kind, *unpack;
-} archives[] = {
-	{ "ustar", 5, 257, "a tar archive", "tar xf" },
-	{ "PK\3\4", 4, 0, "a zip archive", "unzip" },
-	{ "7z\xbc\xaf", 4, 0, "a 7z archive", "7z x" },
-	{ "\x1f\x8b", 2, 0, "compressed with gzip", "gunzip" },
-	{ "BZh", 3, 0, "compressed with bzip2", "bunzip2" },
-	{ "\3757zXZ", 5, 0, "compressed with xz", "unxz" },
-	{ "\x28\xb5\x2f\xfd", 4, 0, "compressed with zstd", "unzstd" },
-};
-
-static const LttFormat *probe(LttInput *input, uint8_t head[HEAD_SIZE])
+/* The entries of tar and zip may be stored as they are, and a text among them must not claim the whole. */
+const LttFormat *ltt_probe(LttInput *input, uint8_t head[LTT_HEAD_SIZE])
 {
 	input->head = head;
-	input->head_size = input->file ? ltt_file_read_some(input->file, 0, head, HEAD_SIZE, NULL) : 0;
+	input->head_size = input->file ? ltt_file_read_some(input->file, 0, head, LTT_HEAD_SIZE, NULL) : 0;
+	const char *archive = ltt_archive_kind(head, input->head_size);
+	if (g_strcmp0(archive, "tar") == 0 || g_strcmp0(archive, "zip") == 0)
+		return NULL;
 	for (const LttFormat *const *format = ltt_formats; *format; format++)
 		if ((*format)->probe(input))
 			return *format;
 	return NULL;
 }
 
-static bool is_trace(const char *path)
+const LttFormat *ltt_probe_path(const char *path)
 {
 	g_autoptr(LttFile) file = ltt_file_open(path, NULL);
-	uint8_t head[HEAD_SIZE];
-	return (file || g_file_test(path, G_FILE_TEST_IS_DIR)) &&
-	       probe(&(LttInput){ .path = path, .file = file }, head);
+	uint8_t head[LTT_HEAD_SIZE];
+	return file || ltt_path_is_directory(path)
+		       ? ltt_probe(&(LttInput){ .path = path, .file = file }, head)
+		       : NULL;
 }
 
-static char *find_trace_below(const char *folder)
+static char *find_trace_below(const char *directory, int levels)
 {
-	g_autoptr(GPtrArray) names = ltt_folder_list(folder, NULL);
+	g_autoptr(GPtrArray) names = ltt_directory_list(directory, NULL);
 	for (guint i = 0; names && i < MIN(names->len, ENTRIES_TRIED); i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		if (is_trace(path))
+		g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
+		if (ltt_probe_path(path))
 			return g_steal_pointer(&path);
+		char *below =
+			levels > 1 && i < DIRECTORIES_ENTERED ? find_trace_below(path, levels - 1) : NULL;
+		if (below)
+			return below;
 	}
 	return NULL;
 }
 
-/* A folder that merely has a trace somewhere below it would pass a probe, so each format names a part of its
- * own. */
+/* A directory that merely has a trace somewhere below it would pass a probe, so each format names a part of
+ * its own. */
 static char *find_trace_above(const char *absolute_path)
 {
 	static const char *const parts[] = { "eventdefs", "metadata_0", "metadata" };
-	g_autofree char *folder = g_strdup(absolute_path);
+	g_autofree char *directory = g_strdup(absolute_path);
 	for (int level = 0; level < LEVELS_UP; level++) {
-		g_autofree char *below = folder;
-		folder = g_path_get_dirname(below);
+		g_autofree char *below = directory;
+		directory = g_path_get_dirname(below);
 		for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-			g_autofree char *part = g_build_filename(folder, parts[i], NULL);
-			if (g_file_test(part, G_FILE_TEST_EXISTS) && is_trace(folder))
-				return g_steal_pointer(&folder);
+			g_autofree char *part = g_build_filename(directory, parts[i], NULL);
+			if (g_file_test(part, G_FILE_TEST_EXISTS) && ltt_probe_path(directory))
+				return g_steal_pointer(&directory);
 		}
 	}
 	return NULL;
 }
 
-static char *describe_archive(const LttInput *input, bool is_piped)
+static const char *describe_by_magic(const LttInput *input)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(archives); i++) {
-		if (input->head_size < archives[i].offset + archives[i].size ||
-		    memcmp(input->head + archives[i].offset, archives[i].magic, archives[i].size) != 0)
-			continue;
-		if (is_piped)
-			return g_strdup_printf("this is %s; unpack it first", archives[i].kind);
-		bool holds_tar = strstr(input->path, ".tar.") || g_str_has_suffix(input->path, ".tgz");
-		g_autofree char *quoted = g_shell_quote(input->path);
-		return g_strdup_printf("this is %s; unpack it first: %s %s",
-				       holds_tar ? "a tar archive" : archives[i].kind,
-				       holds_tar ? "tar xf" : archives[i].unpack, quoted);
-	}
+	static const char *const utf16 = "this is text in UTF-16; convert it first: iconv -f UTF-16 -t UTF-8";
+	const struct {
+		const char *magic, *cause;
+	} kinds[] = {
+		{ "7z\xbc\xaf", "this is a 7z archive; unpack it first: 7z x" },
+		{ "Rar!\x1a\x07", "this is a RAR archive; unpack it first: unrar x" },
+		{ "\x04\x22\x4d\x18", "this is compressed with LZ4; unpack it first: lz4 -d" },
+		{ "SIMPLEPERF",
+		  "this is simpleperf's protobuf report, which lttv does not read; give it the perf.data" },
+		{ "\xff\xfe", utf16 },
+		{ "\xfe\xff", utf16 },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (input->head_size >= strlen(kinds[i].magic) &&
+		    memcmp(input->head, kinds[i].magic, strlen(kinds[i].magic)) == 0)
+			return kinds[i].cause;
 	return NULL;
 }
 
-static char *describe_stranger(const LttTrace *trace, const LttInput *input)
+/* A profile has no magic number, but its table of strings, field 6, begins with the empty one. Writers put
+ * that table near the start or at the end. */
+static bool is_pprof(const LttInput *input)
 {
-	char *archive = describe_archive(input, strcmp(trace->path, "-") == 0);
-	if (archive)
-		return archive;
-	g_autofree char *below = input->file ? NULL : find_trace_below(input->path);
+	static const char table[] = { 0x32, 0, 0x32 };
+	enum { SAMPLE_TYPE = 0x0a, STRING = 0x32, TIME = 0x48 };
+	if (input->head[0] != SAMPLE_TYPE && input->head[0] != STRING && input->head[0] != TIME)
+		return false;
+	g_autofree uint8_t *tail = g_malloc(TAIL_SIZE);
+	size_t size = ltt_file_read_some(input->file, input->file->size - MIN(input->file->size, TAIL_SIZE),
+					 tail, TAIL_SIZE, NULL);
+	return memmem(input->head, input->head_size, table, sizeof table) ||
+	       memmem(tail, size, table, sizeof table);
+}
+
+static const char *describe_text(const LttInput *input)
+{
+	static const struct {
+		const char *pattern, *cause;
+	} kinds[] = {
+		{ "\\A(?=[^\\n]*(\\n[^\\n]*){0,20}\\S;\\S)([^\\n]+ \\d+\\r?\\n)+[^\\n]*\\z",
+		  "these are folded stacks, which lttv does not read; give it the perf.data or the output of "
+		  "perf script" },
+		{ "\\A\\W*\\{[\\s\\S]*(speedscope|\"callFrame\")",
+		  "this is a profile in the JSON of speedscope or V8, which lttv does not read" },
+		{ "\\A(\\xef\\xbb\\xbf)?\\s*(\\{\\s*[\"}]|\\[\\s*[]{[\"\\d])",
+		  "this is JSON, but it has no trace events" },
+		{ "\\A[^\\n]*\\r[^\\r\\n]+\\r[^\\n]*\\n?\\z",
+		  "its lines end in CR alone; convert it first: tr '\\r' '\\n'" },
+		{ "(?i)\\A\\W*<(!doctype )?html", "this is HTML, but it has no systrace text" },
+	};
+	g_autofree char *head = g_strndup((const char *)input->head, input->head_size);
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (g_regex_match_simple(kinds[i].pattern, head, G_REGEX_RAW, 0))
+			return kinds[i].cause;
+	return "offset 0: not a trace: this text is not the output of ftrace, trace-cmd report or perf "
+	       "script";
+}
+
+static const char *describe_file(const LttInput *input)
+{
+	if (input->head_size == 0)
+		return "the file is empty";
+	const char *cause = describe_by_magic(input);
+	if (cause)
+		return cause;
+	if (ltt_file_is_text(input->file))
+		return describe_text(input);
+	return is_pprof(input) ? "this is a pprof profile, which lttv does not read"
+			       : "offset 0: not a trace.dat, perf.data or Perfetto trace";
+}
+
+char *ltt_describe_stranger(const LttTrace *trace, const LttInput *input)
+{
+	g_autofree char *below = input->file ? NULL : find_trace_below(input->path, LEVELS_DOWN);
 	if (below)
 		return g_strdup_printf("not a trace, but there is one in it: %s", below);
 	g_autofree char *above = find_trace_above(trace->absolute_path);
 	if (above)
 		return g_strdup_printf("only a part of a trace; the trace is %s", above);
-	if (input->file && input->file->size == 0)
-		return g_strdup("the file is empty");
-	return g_strdup(input->file ? "offset 0: not a trace.dat, perf.data or Perfetto trace"
-				    : "not a trace: the folder has no LTT tracefiles and no CTF metadata");
-}
-
-static LttFile *spool_pipe(const char *path, GError **error)
-{
-	bool is_stdin = strcmp(path, "-") == 0;
-	int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 || isatty(fd)) {
-		g_set_error(error, LTT_ERROR, LTT_ERROR_IO, "%s: %s", path,
-			    fd < 0 ? g_strerror(errno) : "a trace cannot be read from a terminal");
-		return NULL;
-	}
-	LttFile *file = ltt_file_spool(fd, is_stdin ? "standard input" : path, error);
-	if (!is_stdin)
-		close(fd);
-	return file;
-}
-
-static bool open_input(LttTrace *trace, LttInput *input, GError **error)
-{
-	struct stat status = { .st_mode = S_IFIFO };
-	if (strcmp(input->path, "-") != 0 && stat(input->path, &status) < 0)
-		return ltt_fail(error, LTT_ERROR_IO, "%s: %s", input->path, g_strerror(errno));
-	if (S_ISDIR(status.st_mode))
-		return access(input->path, R_OK | X_OK) == 0 ||
-		       ltt_fail(error, LTT_ERROR_IO, "%s: %s", input->path, g_strerror(errno));
-	if (!S_ISFIFO(status.st_mode))
-		input->file = ltt_trace_open_file(trace, input->path, error);
-	else if ((input->file = spool_pipe(input->path, error)))
-		ltt_trace_own(trace, input->file, (GDestroyNotify)ltt_file_free);
-	if (input->file)
-		input->path = input->file->path;
-	return input->file;
-}
-
-LttTrace *ltt_trace_open(LttTraceSet *set, const char *path, GError **error)
-{
-	g_autoptr(LttTrace) trace = ltt_trace_new(set, path);
-	LttInput input = { .path = trace->path };
-	if (!open_input(trace, &input, error))
-		return NULL;
-	uint8_t head[HEAD_SIZE];
-	const LttFormat *format = probe(&input, head);
-	if (!format) {
-		g_autofree char *cause = describe_stranger(trace, &input);
-		g_set_error(error, LTT_ERROR, LTT_ERROR_NO_TRACE, "%s: %s", input.path, cause);
-		return NULL;
-	}
-	trace->format = format->name;
-	return format->open(trace, &input, error) ? g_steal_pointer(&trace) : NULL;
+	return g_strdup(input->file ? describe_file(input)
+				    : "not a trace: the directory has no LTT tracefiles and no CTF metadata");
 }

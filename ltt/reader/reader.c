@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <ltt/reader/merge.h>
+#include <ltt/reader/skipped.h>
 
 struct LttReader {
 	LttTraceSet set;
@@ -8,7 +9,7 @@ struct LttReader {
 	GPtrArray *traces, *sources, *types;
 
 	LttMerge *merge;     // NULL until the first events are asked for
-	const LttSpan *span; // the one that the user has, whose notices are still to be given
+	const LttSpan *span; // the one that the user has, whose damage is still to be reported
 	LttBatch *fetched;
 	int64_t from;
 	bool is_at_end;
@@ -24,6 +25,8 @@ LttReader *ltt_reader_new(unsigned jobs, LttNoticeFunc notify, void *data)
 	reader->set.notify = notify;
 	reader->set.notify_data = data;
 	reader->set.pool = ltt_pool_new(jobs);
+	for (size_t i = 0; i < G_N_ELEMENTS(reader->set.spare_inflaters); i++)
+		reader->set.spare_inflaters[i] = g_async_queue_new_full((GDestroyNotify)ltt_inflater_free);
 	reader->batches = ltt_batch_pool_new();
 	reader->traces = g_ptr_array_new_with_free_func((GDestroyNotify)ltt_trace_free);
 	reader->sources = g_ptr_array_new();
@@ -45,11 +48,13 @@ void ltt_reader_free(LttReader *reader)
 	if (!reader)
 		return;
 	halt(reader);
+	g_ptr_array_unref(reader->traces); // which may still have tasks in the pool
 	ltt_pool_free(reader->set.pool);
 	ltt_batch_pool_free(reader->batches);
 	g_ptr_array_unref(reader->types);
 	g_ptr_array_unref(reader->sources);
-	g_ptr_array_unref(reader->traces);
+	for (size_t i = 0; i < G_N_ELEMENTS(reader->set.spare_inflaters); i++)
+		g_async_queue_unref(reader->set.spare_inflaters[i]);
 	g_free(reader);
 }
 
@@ -72,13 +77,12 @@ static void announce_late_types(LttReader *reader, const LttSpan *span)
 		announce(reader, span->events[i]->type);
 }
 
-LttTrace *ltt_reader_open(LttReader *reader, const char *path, GError **error)
+static void add_trace(LttReader *reader, LttTrace *trace)
 {
-	g_return_val_if_fail(!reader->merge, NULL);
-	LttTrace *trace = ltt_trace_open(&reader->set, path, error);
-	if (!trace)
-		return NULL;
 	trace->index = reader->traces->len;
+	reader->set.n_types += trace->parts->types->len;
+	trace->parts->lost_at_open = trace->lost;
+	trace->parts->damaged_at_open = trace->damaged;
 	g_ptr_array_add(reader->traces, trace);
 	for (guint i = 0; i < trace->parts->sources->len; i++) {
 		LttSource *source = trace->parts->sources->pdata[i];
@@ -87,7 +91,15 @@ LttTrace *ltt_reader_open(LttReader *reader, const char *path, GError **error)
 	}
 	for (guint i = 0; i < trace->parts->types->len; i++)
 		announce(reader, trace->parts->types->pdata[i]);
-	return trace;
+}
+
+LttTrace *ltt_reader_open(LttReader *reader, const char *path, GError **error)
+{
+	g_return_val_if_fail(!reader->merge, NULL);
+	g_autoptr(GPtrArray) traces = ltt_traces_open(&reader->set, path, error);
+	for (guint i = 0; traces && i < traces->len; i++)
+		add_trace(reader, traces->pdata[i]);
+	return traces ? traces->pdata[0] : NULL;
 }
 
 static void *item(const GPtrArray *items, uint32_t index)
@@ -126,12 +138,11 @@ static void finish_span(LttReader *reader)
 			batch->is_last ? source->stream.size : MAX(batch->progress, source->progress);
 		reader->done += progress - source->progress;
 		source->progress = progress;
+		ltt_skipped_add_batch(batch);
 		for (guint n = 0; n < batch->notices->len; n++)
 			if (g_array_index(batch->notices, LttNotice, n).kind != LTT_NOTICE_LOSS)
 				ltt_trace_notify(&g_array_index(batch->notices, LttNotice, n));
 	}
-	for (guint i = 0; i < span->losses->len; i++)
-		ltt_trace_notify(&g_array_index(span->losses, LttNotice, i));
 	reader->is_at_end = span->is_last;
 }
 
@@ -146,15 +157,28 @@ size_t ltt_reader_next(LttReader *reader, const LttEvent *const **events)
 			reader->merge = ltt_merge_new(reader->sources, reader->from, reader->set.pool,
 						      reader->batches);
 		reader->span = ltt_merge_next(reader->merge);
+		// The user must know of a loss before the events that follow it.
+		for (guint i = 0; i < reader->span->losses->len; i++)
+			ltt_trace_notify(&g_array_index(reader->span->losses, LttNotice, i));
 	} while (reader->span->n_events == 0);
 	announce_late_types(reader, reader->span);
 	*events = reader->span->events;
 	return reader->span->n_events;
 }
 
+/* What is read a second time must not count twice. */
+static void restart_counts(LttTrace *trace)
+{
+	trace->lost = trace->parts->lost_at_open;
+	trace->damaged = trace->parts->damaged_at_open;
+	ltt_skipped_restart(trace);
+}
+
 void ltt_reader_seek(LttReader *reader, int64_t time)
 {
 	halt(reader);
+	for (guint i = 0; i < reader->traces->len; i++)
+		restart_counts(reader->traces->pdata[i]);
 	for (guint i = 0; i < reader->sources->len; i++) {
 		LttSource *source = reader->sources->pdata[i];
 		int64_t own_time;

@@ -4,13 +4,13 @@
 
 typedef struct {
 	uint64_t address, size;
-	const char *name;
+	char *name;
 } Symbol;
 
 struct LttSymbols {
 	GArray *all;
 	GStringChunk *names;
-	bool is_sorted;
+	guint n_sorted; // the first so many are in order
 };
 
 enum { NAME_CHUNK = 4096 };
@@ -18,8 +18,7 @@ enum { NAME_CHUNK = 4096 };
 LttSymbols *ltt_symbols_new(void)
 {
 	LttSymbols *symbols = g_new(LttSymbols, 1);
-	*symbols = (LttSymbols){ g_array_new(false, false, sizeof(Symbol)), g_string_chunk_new(NAME_CHUNK),
-				 true };
+	*symbols = (LttSymbols){ g_array_new(false, false, sizeof(Symbol)), g_string_chunk_new(NAME_CHUNK) };
 	return symbols;
 }
 
@@ -37,48 +36,76 @@ void ltt_symbols_add(LttSymbols *symbols, uint64_t address, uint64_t size, const
 	GArray *all = symbols->all;
 	Symbol symbol = { address, size,
 			  g_string_chunk_insert_len(symbols->names, name, (gssize)strnlen(name, length)) };
-	if (all->len > 0 && address < g_array_index(all, Symbol, all->len - 1).address)
-		symbols->is_sorted = false;
+	if (symbols->n_sorted == all->len &&
+	    (all->len == 0 || address >= g_array_index(all, Symbol, all->len - 1).address))
+		symbols->n_sorted++;
 	g_array_append_val(all, symbol);
 }
 
-/* A line is "ADDRESS TYPE NAME", and for a module "\t[MODULE]". */
-static bool add_kallsyms_line(LttSymbols *symbols, char *line)
+/* The value of each, plus 1. */
+static const uint8_t hex_digits[256] = { ['0'] = 1, 2,	3,  4,	5,  6,		7,  8,	9,  10, ['A'] = 11,
+					 12,	    13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16 };
+
+/* A line is "ADDRESS TYPE NAME", and for a module "\t[MODULE]". A kernel has over 100,000 of them. */
+static void add_kallsyms_line(LttSymbols *symbols, const char *at, const char *end)
 {
-	char *rest;
-	uint64_t address = g_ascii_strtoull(line, &rest, 16);
-	if (address == 0 || rest[0] != ' ' || !rest[1] || !strchr("TtWw", rest[1]) || rest[2] != ' ')
-		return false;
-	ltt_symbols_add(symbols, address, UINT64_MAX, g_strdelimit(g_strchomp(rest + 3), "\t", ' '),
-			SIZE_MAX);
-	return true;
+	uint64_t address = 0;
+	for (; at < end && hex_digits[(uint8_t)*at]; at++)
+		address = address * 16 + hex_digits[(uint8_t)*at] - 1;
+	while (end > at && g_ascii_isspace(end[-1]))
+		end--;
+	if (address == 0 || end - at <= 3 || at[0] != ' ' || at[2] != ' ' ||
+	    ((at[1] | 0x20) != 't' && (at[1] | 0x20) != 'w'))
+		return;
+	ltt_symbols_add(symbols, address, UINT64_MAX, at + 3, (size_t)(end - at - 3));
+	char *tab = strchr(g_array_index(symbols->all, Symbol, symbols->all->len - 1).name, '\t');
+	if (tab)
+		*tab = ' ';
 }
 
 size_t ltt_symbols_add_kallsyms(LttSymbols *symbols, const char *text, size_t length)
 {
-	g_autoptr(GString) line = g_string_new(NULL);
-	size_t count = 0;
-	for (size_t at = 0; at < length; at += line->len + 1) {
-		const char *end = memchr(text + at, '\n', length - at);
-		g_string_truncate(line, 0);
-		g_string_append_len(line, text + at, end ? end - text - (gssize)at : (gssize)(length - at));
-		count += add_kallsyms_line(symbols, line->str);
+	guint first = symbols->all->len;
+	char separator = length > 0 && memchr(text, '\n', length - 1) ? '\n' : '\r';
+	for (size_t at = 0, size; at < length; at += size + 1) {
+		const char *end = memchr(text + at, separator, length - at);
+		size = end ? (size_t)(end - text) - at : length - at;
+		add_kallsyms_line(symbols, text + at, text + at + size);
 	}
-	return count;
+	return symbols->all->len - first;
 }
 
-static int by_address(const void *a, const void *b)
+static int by_address(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
 	const Symbol *first = a, *second = b;
 	return (first->address > second->address) - (first->address < second->address);
 }
 
+/* In a kallsyms, only the modules at the end are out of order. The sort is stable. */
+static void sort_symbols(LttSymbols *symbols)
+{
+	guint length = symbols->all->len, first = symbols->n_sorted;
+	if (LTT_LIKELY(first == length))
+		return;
+	Symbol *all = &g_array_index(symbols->all, Symbol, 0);
+	uint64_t lowest = UINT64_MAX;
+	for (guint i = first; i < length; i++)
+		lowest = MIN(lowest, all[i].address);
+	while (first > 0 && all[first - 1].address > lowest)
+		first--;
+	g_qsort_with_data(all + first, (int)(length - first), sizeof *all, by_address, NULL);
+	symbols->n_sorted = length;
+}
+
+uint64_t ltt_symbols_highest(LttSymbols *symbols)
+{
+	sort_symbols(symbols);
+	return symbols->all->len > 0 ? g_array_index(symbols->all, Symbol, symbols->all->len - 1).address : 0;
+}
+
 const char *ltt_symbols_find(LttSymbols *symbols, uint64_t address)
 {
-	if (!symbols->is_sorted)
-		g_array_sort(symbols->all, by_address); // which is stable
-	symbols->is_sorted = true;
-
+	sort_symbols(symbols);
 	size_t low = 0, high = symbols->all->len;
 	while (low < high) {
 		size_t middle = (low + high) / 2;

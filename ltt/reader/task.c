@@ -12,15 +12,25 @@ struct LttPool {
 	GPtrArray *workers;
 	unsigned unstarted; // workers start when work piles up, so a tiny trace pays for none
 	unsigned submitted;
+	unsigned sleepers;
+	int64_t spin_credit; // microseconds of work that spinning has not yet been charged against
 	bool closing;
 };
 
-enum { TASKS_BEFORE_WORKERS = 4, AWAKE_US = 300 };
+enum { TASKS_BEFORE_WORKERS = 4, MOST_SPIN_US = 300, WORK_PER_SPIN = 8 };
 
 static void announce_change(LttPool *pool)
 {
 	pool->changes++;
-	g_cond_broadcast(&pool->changed);
+	if (pool->sleepers > 0) // GLib would make a system call in any case
+		g_cond_broadcast(&pool->changed);
+}
+
+static void sleep_until_change(LttPool *pool)
+{
+	pool->sleepers++;
+	g_cond_wait(&pool->changed, &pool->lock);
+	pool->sleepers--;
 }
 
 /* Called, and returns, with the lock held. */
@@ -29,21 +39,28 @@ static void run_task(LttPool *pool, LttTask *task)
 	g_queue_unlink(&pool->queue, &task->link);
 	task->progress = LTT_TASK_RUNNING;
 	g_mutex_unlock(&pool->lock);
+	int64_t start = g_get_monotonic_time();
 	task->run(task->data);
+	int64_t worked = g_get_monotonic_time() - start;
 	g_mutex_lock(&pool->lock);
+	pool->spin_credit = MIN(pool->spin_credit + worked, MOST_SPIN_US * WORK_PER_SPIN);
 	task->progress = LTT_TASK_IDLE;
 	announce_change(pool);
 }
 
-/* Waking a core can take as long as a task does, above all in a virtual machine, so we first wait awake. */
+/* Waking a core can take as long as a task does, above all in a virtual machine, so a thread first spins.
+ * That may take only a small share of the time spent on tasks, so a thread that has little to do sleeps at
+ * once. */
 static bool changes_soon(LttPool *pool)
 {
 	unsigned before = pool->changes;
+	int64_t now = g_get_monotonic_time(), end = now + pool->spin_credit / WORK_PER_SPIN;
+	pool->spin_credit = 0;
 	g_mutex_unlock(&pool->lock);
-	for (int64_t end = g_get_monotonic_time() + AWAKE_US;
-	     pool->changes == before && g_get_monotonic_time() < end;)
+	for (; pool->changes == before && now < end; now = g_get_monotonic_time())
 		g_thread_yield();
 	g_mutex_lock(&pool->lock);
+	pool->spin_credit += MAX(end - now, 0) * WORK_PER_SPIN;
 	return pool->changes != before;
 }
 
@@ -52,7 +69,7 @@ static void work_or_sleep(LttPool *pool)
 	if (pool->queue.head)
 		run_task(pool, pool->queue.head->data);
 	else if (!changes_soon(pool))
-		g_cond_wait(&pool->changed, &pool->lock);
+		sleep_until_change(pool);
 }
 
 static void *work(void *data)
@@ -106,7 +123,8 @@ void ltt_task_submit(LttPool *pool, LttTask *task)
 	if (pool->unstarted > 0 && ++pool->submitted > TASKS_BEFORE_WORKERS)
 		start_worker(pool);
 	pool->changes++;
-	g_cond_signal(&pool->changed);
+	if (pool->sleepers > 0)
+		g_cond_signal(&pool->changed);
 	g_mutex_unlock(&pool->lock);
 }
 
@@ -128,6 +146,6 @@ void ltt_task_cancel(LttPool *pool, LttTask *task)
 		task->progress = LTT_TASK_IDLE;
 	}
 	while (task->progress != LTT_TASK_IDLE)
-		g_cond_wait(&pool->changed, &pool->lock);
+		sleep_until_change(pool);
 	g_mutex_unlock(&pool->lock);
 }

@@ -9,7 +9,7 @@ typedef struct {
 	GDestroyNotify destroy;
 } Owned;
 
-enum { FILES_KEPT_OPEN = 96, TEXT_CHUNK = 4096 };
+enum { FILES_KEPT_OPEN = 96, TEXT_CHUNK = 4096, EAGER_TYPES = 8192 };
 
 G_DEFINE_QUARK(ltt_error_quark, ltt_error)
 
@@ -24,8 +24,9 @@ LttTrace *ltt_trace_new(LttTraceSet *set, const char *path)
 	parts->thread_names = g_hash_table_new(NULL, NULL);
 	parts->types = g_ptr_array_new();
 	parts->blocks = g_ptr_array_new_with_free_func(g_free);
-	parts->texts = g_string_chunk_new(TEXT_CHUNK);
+	parts->strings = g_string_chunk_new(TEXT_CHUNK);
 	parts->owned = g_array_new(false, false, sizeof(Owned));
+	parts->skipped = g_array_new(false, false, sizeof(LttSkipCount));
 	parts->first_time = parts->last_time = parts->first_traced = parts->last_traced = LTT_NO_TIME;
 
 	char *resolved = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
@@ -43,8 +44,9 @@ void ltt_trace_free(LttTrace *trace)
 		owned->destroy(owned->object);
 	}
 	parts->set->n_streams -= parts->sources->len;
+	g_array_unref(parts->skipped);
 	g_array_unref(parts->owned);
-	g_string_chunk_free(parts->texts);
+	g_string_chunk_free(parts->strings);
 	g_ptr_array_unref(parts->blocks);
 	g_ptr_array_unref(parts->types);
 	g_hash_table_unref(parts->thread_names);
@@ -69,7 +71,7 @@ const char *ltt_trace_intern(LttTrace *trace, const char *text)
 	if (!text)
 		return NULL;
 	g_mutex_lock(&trace->parts->lock);
-	const char *copy = g_string_chunk_insert_const(trace->parts->texts, text);
+	const char *copy = g_string_chunk_insert_const(trace->parts->strings, text);
 	g_mutex_unlock(&trace->parts->lock);
 	return copy;
 }
@@ -109,6 +111,16 @@ bool ltt_trace_add_stream(LttTrace *trace, const char *name, const char *path, u
 	return true;
 }
 
+bool ltt_trace_should_defer_types(const LttTrace *trace)
+{
+	return trace->parts->set->n_types >= EAGER_TYPES;
+}
+
+GAsyncQueue *ltt_trace_spare_inflaters(const LttTrace *trace, LttCodec codec)
+{
+	return trace->parts->set->spare_inflaters[codec];
+}
+
 static const char **find_property(const LttTrace *trace, const char *name)
 {
 	const GPtrArray *properties = trace->parts->properties;
@@ -141,6 +153,12 @@ const char *ltt_trace_property_name(const LttTrace *trace, uint32_t index)
 {
 	const GPtrArray *properties = trace->parts->properties;
 	return index < properties->len / 2 ? properties->pdata[(size_t)index * 2] : NULL;
+}
+
+void ltt_trace_set_arch(LttTrace *trace, const char *arch)
+{
+	if (!ltt_trace_property(trace, "arch"))
+		ltt_trace_set_property(trace, "arch", "%s", arch);
 }
 
 void ltt_trace_name_thread(LttTrace *trace, int32_t tid, const char *name)

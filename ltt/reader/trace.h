@@ -6,7 +6,7 @@
 #include <ltt/reader/task.h>
 #include <stdatomic.h>
 
-/** The id of a type that the reader's user has not been told of. */
+/** The id of a type that the reader's user has not been given yet. */
 #define LTT_TYPE_UNANNOUNCED UINT32_MAX
 
 /** What the traces of one reader share. */
@@ -14,7 +14,8 @@ typedef struct {
 	LttNoticeFunc notify;
 	void *notify_data;
 	LttPool *pool;
-	unsigned n_streams;
+	GAsyncQueue *spare_inflaters[2]; // by LttCodec
+	unsigned n_streams, n_types;	 // of the traces that are open
 	atomic_uint n_files;
 } LttTraceSet;
 
@@ -23,7 +24,7 @@ typedef struct {
 	const LttStreamOps *ops;
 	void *state;
 	uint64_t progress; // of the last batch that the user is done with
-	bool has_begun;	   // its first time is known
+	bool has_begun;	   // it was read from its start, so its first time is known
 } LttSource;
 
 typedef struct LttTraceParts {
@@ -37,13 +38,15 @@ typedef struct LttTraceParts {
 	const LttCycleClock *cycle_clock; // or NULL
 	_Atomic int64_t first_time, last_time;
 	_Atomic int64_t first_traced, last_traced; // without the side band
+	uint64_t lost_at_open, damaged_at_open;
 	atomic_uint n_fields, n_unannounced;
 
 	GMutex lock; // over the rest
 	GPtrArray *types;
 	GPtrArray *blocks;
-	GStringChunk *texts;
+	GStringChunk *strings;
 	GArray *owned;
+	GArray *skipped; // of LttSkipCount; after opening, only the reader's own thread touches it
 	struct {
 		const LttStream *stream;
 		const LttEventType *type;
@@ -51,8 +54,9 @@ typedef struct LttTraceParts {
 	} undecodable; // the first such event
 } LttTraceParts;
 
-/** Finds the format of @path and opens it. Errors name the file. */
-LttTrace *ltt_trace_open(LttTraceSet *set, const char *path, GError **error);
+/** Returns: (transfer full) (nullable): the traces at @path, in an array that does not free them. Errors name
+ * the file. */
+GPtrArray *ltt_traces_open(LttTraceSet *set, const char *path, GError **error);
 
 LttTrace *ltt_trace_new(LttTraceSet *set, const char *path);
 void ltt_trace_free(LttTrace *trace);

@@ -44,6 +44,7 @@ LttField *ltt_field_new(LttTrace *trace, const char *name, LttKind kind)
 				    .size = LTT_VARIABLE,
 				    .end = LTT_VARIABLE,
 				    .short_text_end = LTT_VARIABLE,
+				    .int_end = LTT_VARIABLE,
 				    .members_end = LTT_VARIABLE };
 	both->field =
 		(LttField){ .name = ltt_trace_intern(trace, name), .kind = kind, .layout = &both->layout };
@@ -83,7 +84,7 @@ LttField *ltt_field_copy(LttTrace *trace, const LttField *field, const char *nam
 LttField *ltt_field_add(LttTrace *trace, LttField *parent, LttField *member)
 {
 	uint32_t n = parent->n_members;
-	if ((n & (n - 1)) == 0) { // the room doubles
+	if ((n & (n - 1)) == 0) { // the capacity doubles
 		LttField **members = ltt_trace_alloc(trace, MAX(1, (size_t)n * 2) * sizeof(LttField *));
 		for (uint32_t i = 0; i < n; i++)
 			members[i] = parent->members[i];
@@ -104,6 +105,7 @@ void ltt_field_place(LttField *field, int32_t offset)
 	bool is_text = field->kind == LTT_KIND_STRING;
 	layout->offset = offset;
 	layout->end = end_of(offset, is_text ? field->length : field->bits / 8);
+	layout->int_end = field->kind <= LTT_KIND_ENUM ? layout->end : LTT_VARIABLE;
 	layout->short_text_end = is_text && field->length >= LTT_SHORT_TEXT ? layout->end : LTT_VARIABLE;
 }
 
@@ -111,6 +113,12 @@ void ltt_field_place_short_text(LttField *field, int32_t offset)
 {
 	field->layout->offset = offset;
 	field->layout->short_text_end = end_of(offset, LTT_SHORT_TEXT);
+}
+
+void ltt_field_place_optional(LttField *field, int32_t offset)
+{
+	field->layout->offset = offset;
+	field->layout->int_end = end_of(offset, field->bits / 8);
 }
 
 static void labels_clear(void *data)
@@ -179,17 +187,28 @@ const LttField *ltt_event_type_field(const LttEventType *type, const char *name)
 	return field ? field : find_member(type->context, name);
 }
 
+LttField *ltt_event_type_add_common_flags(LttEventType *type)
+{
+	return type->common_flags = ltt_field_new_integer(type->trace, "common_flags", 8, false, false);
+}
+
+const LttField *ltt_event_type_common_flags(const LttEventType *type)
+{
+	const LttField *field =
+		type->common_flags ? type->common_flags : ltt_event_type_field(type, "common_flags");
+	return field && field->kind <= LTT_KIND_ENUM ? field : NULL;
+}
+
 static LttShortcut shortcut_to(const LttField *field)
 {
 	const LttLayout *layout = field->layout;
 	LttShortcut shortcut = { .offset = layout->offset,
 				 .int_end = LTT_VARIABLE,
 				 .text_end = layout->short_text_end };
-	if (field->kind <= LTT_KIND_ENUM && layout->end != LTT_VARIABLE && !layout->swap &&
-	    !LTT_HOST_IS_BIG_ENDIAN) {
+	if (layout->int_end != LTT_VARIABLE && !layout->swap && !LTT_HOST_IS_BIG_ENDIAN) {
 		shortcut.mask = UINT64_MAX >> (64 - field->bits);
 		shortcut.sign = field->is_signed ? shortcut.mask ^ shortcut.mask >> 1 : 0;
-		shortcut.int_end = layout->end;
+		shortcut.int_end = layout->int_end;
 	}
 	return shortcut;
 }
@@ -219,6 +238,10 @@ bool ltt_trace_add_type(LttTrace *trace, LttEventType *type, GError **error)
 	    (type->context && !number_fields(type, type->context, type->context, 0)))
 		return ltt_fail(error, LTT_ERROR_LIMIT, "event %s: fields nest deeper than the limit of %d",
 				type->name, LTT_MAX_NESTING);
+	if (type->common_flags)
+		number_fields(type, type->fields, type->common_flags, 0);
+	if (type->comm && !type->comm->layout->scope) // it lies outside the context
+		number_fields(type, type->fields, (LttField *)type->comm, 0);
 	find_members_end(type->fields);
 	if (type->context)
 		find_members_end(type->context);

@@ -7,6 +7,7 @@
 #define LTT_TYPE_H
 
 #include <ltt/io/cursor.h>
+#include <ltt/sample.h>
 
 #define LTT_VARIABLE UINT32_MAX
 
@@ -28,6 +29,7 @@ typedef struct LttLayout {
 	int32_t offset;
 	uint32_t end; // the least payload that holds a placed field; LTT_VARIABLE if it is not placed
 	uint32_t short_text_end; // likewise, for ltt_event_short_text()
+	uint32_t int_end;	 // likewise, for ltt_event_int()
 	const LttField *scope;
 	uint32_t members_end; // of a scope whose members are all placed, so that no decoder is needed; else
 			      // LTT_VARIABLE
@@ -50,6 +52,8 @@ typedef struct LttDecoder {
 	bool (*read)(const LttEvent *event, const LttField *field, LttValue *value);
 	/** Optional: see ltt_event_print(). */
 	bool (*print)(const LttEvent *event, GString *text);
+	/** Optional: see ltt_event_sample(). */
+	bool (*sample)(const LttEvent *event, LttSampleData *data);
 } LttDecoder;
 
 /* Describing. The trace owns what these return, and copies the names. Any thread may call them. */
@@ -79,6 +83,16 @@ void ltt_field_place(LttField *field, int32_t offset);
 /** Says that a string which the decoder reads also begins the LTT_SHORT_TEXT bytes at @offset, in each event
  * where the last of those is a NUL. */
 void ltt_field_place_short_text(LttField *field, int32_t offset);
+
+/** Says that an integer which the decoder reads also lies at @offset, as 0 in each event that lacks it. */
+void ltt_field_place_optional(LttField *field, int32_t offset);
+
+/**
+ * ltt_event_type_add_common_flags:
+ * Gives @type the byte of ltt_event_type_common_flags(), outside its fields. Place it, or have the decoder's
+ * `read` know it. A type with an integer field named common_flags does not need this.
+ */
+LttField *ltt_event_type_add_common_flags(LttEventType *type);
 
 /** Finishes @type, during open or later. Fails with %LTT_ERROR_LIMIT on too many types or fields, or too deep
  * a one. */

@@ -1,4 +1,4 @@
-/* Finding the parts of a session below a folder, and the streams that their files make up. */
+/* Finding the parts of a session below a directory, and the streams that their files make up. */
 #include "config.h"
 
 #include "packet.h"
@@ -7,10 +7,10 @@
 #include <ltt/formats/shared/tracefiles.h>
 #include <sys/stat.h>
 
-/** One recording. LTTng spreads it over several folders by rotation or snapshots. */
+/** One recording. LTTng spreads it over several directories by rotation or snapshots. */
 typedef struct {
 	CtfMetadata *metadata;
-	GPtrArray *folders;
+	GPtrArray *directories;
 } Part;
 
 /** A stream file, and what its first packet says. */
@@ -32,12 +32,12 @@ typedef struct {
 	unsigned n_kernels;
 } Session;
 
-/* Folders. */
+/* Directories. */
 
 typedef struct {
 	LttTrace *trace; // NULL in a probe, for which one is enough
 	GPtrArray *found;
-	GHashTable *seen; // links may lead to a folder twice
+	GHashTable *seen; // links may lead to a directory twice
 } Search;
 
 /* The core's notices name their file apart, where its errors begin with it. */
@@ -52,54 +52,54 @@ static void report_fault(LttTrace *trace, const GError *error, const char *root)
 			 cause ? cause + 2 : error->message);
 }
 
-static void report_orphans(LttTrace *trace, const char *folder, const GPtrArray *names)
+static void report_orphans(LttTrace *trace, const char *directory, const GPtrArray *names)
 {
 	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-		    ltt_file_has_magic(path, 0, CTF_PACKET_MAGIC)) {
-			ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, folder),
-					 "has streams, but no file \"metadata\"; they are left out");
+		g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
+		if (ltt_path_is_file(path) && ltt_file_has_magic(path, 0, CTF_PACKET_MAGIC)) {
+			ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, directory),
+					 "has streams, but no file \"metadata\"; they are skipped");
 			return;
 		}
 	}
 }
 
-static void search_folder(Search *search, const char *folder, unsigned depth)
+static void search_directory(Search *search, const char *directory, unsigned depth)
 {
 	struct stat status;
-	if (stat(folder, &status) < 0 || !S_ISDIR(status.st_mode) ||
-	    !ltt_folder_is_within_limit(search->trace, folder, depth) ||
+	if (ltt_path_stat(directory, &status) < 0 || !S_ISDIR(status.st_mode) ||
+	    // The probe looks deeper, so that a trace beyond the limit gets the warning.
+	    (search->trace && !ltt_directory_is_within_limit(search->trace, directory, depth)) ||
 	    !g_hash_table_add(search->seen,
 			      g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
 		return;
-	g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+	g_autofree char *metadata = g_build_filename(directory, "metadata", NULL);
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GPtrArray) names = ltt_folder_list(folder, &error);
-	if (g_file_test(metadata, G_FILE_TEST_IS_REGULAR))
-		g_ptr_array_add(search->found, g_strdup(folder));
+	g_autoptr(GPtrArray) names = ltt_directory_list(directory, &error);
+	if (ltt_path_is_file(metadata))
+		g_ptr_array_add(search->found, g_strdup(directory));
 	else if (search->trace && error)
-		report_fault(search->trace, error, folder);
+		report_fault(search->trace, error, directory);
 	else if (search->trace)
-		report_orphans(search->trace, folder, names);
+		report_orphans(search->trace, directory, names);
 	for (guint i = 0; names && i < names->len && (search->trace || search->found->len == 0); i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		search_folder(search, path, depth + 1);
+		g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
+		search_directory(search, path, depth + 1);
 	}
 }
 
-static GPtrArray *find_trace_folders(LttTrace *trace, const char *root)
+static GPtrArray *find_trace_directories(LttTrace *trace, const char *root)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	Search search = { trace, g_ptr_array_new_with_free_func(g_free), seen };
-	search_folder(&search, root, 0);
+	search_directory(&search, root, 0);
 	return search.found;
 }
 
 static bool ctf_probe(const LttInput *input)
 {
-	g_autoptr(GPtrArray) folders = find_trace_folders(NULL, input->path);
-	return folders->len > 0;
+	g_autoptr(GPtrArray) directories = find_trace_directories(NULL, input->path);
+	return directories->len > 0;
 }
 
 /* Parts. */
@@ -108,7 +108,7 @@ static void free_part(void *data)
 {
 	Part *part = data;
 	g_clear_pointer(&part->metadata, ctf_metadata_free);
-	g_ptr_array_unref(part->folders);
+	g_ptr_array_unref(part->directories);
 	g_free(part);
 }
 
@@ -124,18 +124,18 @@ static Part *find_part(const Session *session, const CtfMetadata *metadata)
 }
 
 /* A later chunk's metadata repeats the earlier one's, and may declare more. */
-static void add_folder(Session *session, char *folder)
+static void add_directory(Session *session, char *directory)
 {
-	g_autofree char *path = g_build_filename(folder, "metadata", NULL);
+	g_autofree char *path = g_build_filename(directory, "metadata", NULL);
 	GError *error = NULL;
 	CtfMetadata *metadata = ctf_metadata_load(path, &error);
 	if (!metadata) {
 		g_ptr_array_add(session->faults, error);
 		return;
 	}
-	if (metadata->cut)
+	if (metadata->truncation)
 		ltt_trace_notice(session->trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(session->trace, path),
-				 "%s", metadata->cut->message);
+				 "%s", metadata->truncation->message);
 	Part *part = find_part(session, metadata);
 	if (!part) {
 		part = g_new(Part, 1);
@@ -147,7 +147,7 @@ static void add_folder(Session *session, char *folder)
 	} else {
 		ctf_metadata_free(metadata);
 	}
-	g_ptr_array_add(part->folders, folder);
+	g_ptr_array_add(part->directories, directory);
 }
 
 /* Streams. */
@@ -194,18 +194,18 @@ static bool is_note(const CtfLayout *layout, const char *name, const LttFile *fi
 	return (layout->has_magic || has_name_like(name, notes)) && ltt_file_is_text(file);
 }
 
-static void list_files(Session *session, const CtfLayout *layout, const char *folder, GArray *files)
+static void list_files(Session *session, const CtfLayout *layout, const char *directory, GArray *files)
 {
 	GError *error = NULL;
-	g_autoptr(GPtrArray) names = ltt_folder_list(folder, &error);
+	g_autoptr(GPtrArray) names = ltt_directory_list(directory, &error);
 	if (!names)
 		g_ptr_array_add(session->faults, g_steal_pointer(&error));
 	for (guint i = 0; names && i < names->len; i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		g_autofree char *path = g_build_filename(directory, names->pdata[i], NULL);
 		const char *name = names->pdata[i];
 		// A link that leads nowhere was a stream, but not one that leads in a circle.
 		struct stat status;
-		bool is_file = stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ELOOP;
+		bool is_file = ltt_path_stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ELOOP;
 		if (g_str_equal(name, "metadata") || is_backup(name) || !is_file)
 			continue;
 		const LttFile *file = ltt_trace_open_file(session->trace, path, &error);
@@ -240,11 +240,12 @@ static int compare_files(const void *left, const void *right)
 	return a->order < b->order ? -1 : a->order > b->order;
 }
 
-static bool add_streams(Session *session, const CtfLayout *layout, const GPtrArray *folders, GError **error)
+static bool add_streams(Session *session, const CtfLayout *layout, const GPtrArray *directories,
+			GError **error)
 {
 	g_autoptr(GArray) files = g_array_new(false, false, sizeof(StreamFile));
-	for (guint i = 0; i < folders->len; i++)
-		list_files(session, layout, folders->pdata[i], files);
+	for (guint i = 0; i < directories->len; i++)
+		list_files(session, layout, directories->pdata[i], files);
 	g_array_sort(files, compare_files);
 	g_autofree const LttFile **group = g_new(const LttFile *, files->len);
 	for (guint i = 0, n = 0; i < files->len; i++) {
@@ -278,7 +279,7 @@ static bool open_part(Session *session, Part *part, GError **error)
 	session->n_kernels += is_kernel(layout);
 	if (!session->main_layout || (is_kernel(layout) && !is_kernel(session->main_layout)))
 		session->main_layout = layout;
-	return add_streams(session, layout, part->folders, error);
+	return add_streams(session, layout, part->directories, error);
 }
 
 /* Properties. */
@@ -335,7 +336,7 @@ static void describe(const Session *session)
 
 static bool ctf_open(LttTrace *trace, const LttInput *input, GError **error)
 {
-	g_autoptr(GPtrArray) folders = find_trace_folders(trace, input->path);
+	g_autoptr(GPtrArray) directories = find_trace_directories(trace, input->path);
 	g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(free_part);
 	g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
 	Session session = { trace, input->path, ltt_trace_alloc(trace, sizeof(CtfCompiler)), parts,
@@ -344,14 +345,17 @@ static bool ctf_open(LttTrace *trace, const LttInput *input, GError **error)
 	g_mutex_init(&session.compiler->lock);
 	ltt_trace_own(trace, &session.compiler->lock, (GDestroyNotify)g_mutex_clear);
 
-	for (guint i = 0; i < folders->len; i++)
-		add_folder(&session, folders->pdata[i]);
+	for (guint i = 0; i < directories->len; i++)
+		add_directory(&session, directories->pdata[i]);
 	for (guint i = 0; i < parts->len; i++)
 		if (!open_part(&session, parts->pdata[i], error))
 			return false;
 	if (!session.main_layout) {
 		if (faults->len == 0)
-			return ltt_fail(error, LTT_ERROR_IO, "%s: the metadata is gone", input->path);
+			return ltt_fail(
+				error, LTT_ERROR_LIMIT,
+				"%s: no CTF metadata within %d levels; name the trace's own directory",
+				input->path, LTT_MAX_FOLDER_DEPTH);
 		g_propagate_error(error, g_ptr_array_steal_index(faults, 0));
 		return false;
 	}

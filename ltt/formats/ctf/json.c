@@ -52,7 +52,7 @@ static size_t count(json_object *array)
 
 static const char *keep(Parser *parser, json_object *value)
 {
-	return value ? g_string_chunk_insert_const(parser->metadata->texts, json_object_get_string(value))
+	return value ? g_string_chunk_insert_const(parser->metadata->strings, json_object_get_string(value))
 		     : NULL;
 }
 
@@ -167,7 +167,7 @@ static void read_integer(Parser *parser, json_object *object, const char *type, 
 	json_object_iter mapping;
 	json_object_object_foreachC(mappings, mapping)
 	{
-		const char *label = g_string_chunk_insert(parser->metadata->texts, mapping.key);
+		const char *label = g_string_chunk_insert(parser->metadata->strings, mapping.key);
 		add_ranges(parser, class, mapping.val, (CtfRange){ .label = label });
 	}
 }
@@ -395,7 +395,8 @@ static void read_trace(Parser *parser, json_object *fragment)
 	json_object_iter entry;
 	json_object_object_foreachC(environment, entry)
 	{
-		g_hash_table_insert(metadata->environment, g_string_chunk_insert(metadata->texts, entry.key),
+		g_hash_table_insert(metadata->environment,
+				    g_string_chunk_insert(metadata->strings, entry.key),
 				    (char *)keep(parser, entry.val));
 	}
 }

@@ -11,11 +11,17 @@ enum {
 };
 
 typedef struct {
-	const CtfEventClass *class;
+	GSList *classes;	      // several only in faulty metadata
 	const CtfEventLayout *layout; // NULL until it is compiled
 } Declaration;
 
 static const CtfClock NS_FROM_ZERO = { .counts_ns = true };
+
+static void declaration_free(void *declaration)
+{
+	g_slist_free(((Declaration *)declaration)->classes);
+	g_free(declaration);
+}
 
 static GHashTable *new_id_table(LttTrace *trace, GDestroyNotify free_value)
 {
@@ -48,8 +54,8 @@ static const LttField *find_thread_name(const LttField *context)
 	return NULL;
 }
 
-static const CtfEventLayout *compile_event(const CtfStreamLayout *stream, const CtfEventClass *class,
-					   GError **error)
+static CtfEventLayout *compile_event(const CtfStreamLayout *stream, const CtfEventClass *class,
+				     GError **error)
 {
 	CtfCompiler *compiler = stream->layout->compiler;
 	CtfBuilder builder = new_builder(stream->layout, stream->n_slots, class->place);
@@ -74,6 +80,20 @@ static const CtfEventLayout *compile_event(const CtfStreamLayout *stream, const 
 	return ltt_trace_add_type(compiler->trace, type, error) ? event : NULL;
 }
 
+static const CtfEventLayout *compile_declaration(const CtfStreamLayout *stream,
+						 const Declaration *declaration, GError **error)
+{
+	const CtfEventLayout *previous = NULL;
+	for (const GSList *link = declaration->classes; link; link = link->next) {
+		CtfEventLayout *event = compile_event(stream, link->data, error);
+		if (!event)
+			return NULL;
+		event->rival = previous;
+		previous = event;
+	}
+	return previous;
+}
+
 const CtfEventLayout *ctf_layout_find_event(const CtfStreamLayout *stream, uint64_t id, GError **error)
 {
 	Declaration *declaration = g_hash_table_lookup(stream->events, &id);
@@ -84,7 +104,7 @@ const CtfEventLayout *ctf_layout_find_event(const CtfStreamLayout *stream, uint6
 	}
 	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&stream->layout->compiler->lock);
 	if (!declaration->layout)
-		declaration->layout = compile_event(stream, declaration->class, error);
+		declaration->layout = compile_declaration(stream, declaration, error);
 	if (id < stream->n_small_ids)
 		g_atomic_pointer_set(&stream->by_small_id[id], declaration->layout);
 	return declaration->layout;
@@ -110,7 +130,7 @@ static bool add_stream(CtfLayout *layout, const CtfStreamClass *class, uint32_t 
 {
 	LttTrace *trace = layout->compiler->trace;
 	CtfStreamLayout *stream = ltt_trace_alloc(trace, sizeof *stream);
-	*stream = (CtfStreamLayout){ class, layout, .events = new_id_table(trace, g_free) };
+	*stream = (CtfStreamLayout){ class, layout, .events = new_id_table(trace, declaration_free) };
 	if (!g_hash_table_insert(layout->streams, (void *)&class->id, stream))
 		return ctf_fail_at(error, LTT_ERROR_INVALID, class->place,
 				   "a second stream has the id %" PRIu64, class->id);
@@ -141,16 +161,23 @@ static bool declare_event(CtfLayout *layout, const CtfEventClass *class, GError 
 	if (!stream)
 		return ctf_fail_at(error, LTT_ERROR_INVALID, class->place, "no stream has the id %" PRIu64,
 				   class->stream_id);
-	Declaration declaration = { class, NULL };
-	if (!g_hash_table_insert(stream->events, (void *)&class->id,
-				 g_memdup2(&declaration, sizeof declaration)))
-		return ctf_fail_at(error, LTT_ERROR_INVALID, class->place,
-				   "a second event of its stream has the id %" PRIu64, class->id);
+	Declaration *declaration = g_hash_table_lookup(stream->events, &class->id);
+	if (declaration) {
+		LttTrace *trace = layout->compiler->trace;
+		ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, layout->metadata->path),
+				 "line %u, column %u: a second event of its stream has the id %" PRIu64
+				 "; events with that id are skipped",
+				 class->place.line, class->place.column, class->id);
+	} else {
+		declaration = g_new0(Declaration, 1);
+		g_hash_table_insert(stream->events, (void *)&class->id, declaration);
+	}
+	declaration->classes = g_slist_prepend(declaration->classes, (void *)class);
 	stream->implied_id = g_hash_table_size(stream->events) == 1 ? class->id : 0;
 	return true;
 }
 
-/* The table has room for ids that are dense enough, so that its size follows that of the metadata. */
+/* The table holds the ids that are dense enough, so that its size follows that of the metadata. */
 static void make_id_table(void *id G_GNUC_UNUSED, void *value, void *trace)
 {
 	CtfStreamLayout *stream = value;

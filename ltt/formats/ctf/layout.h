@@ -61,19 +61,20 @@ typedef struct {
 
 typedef struct CtfStreamLayout CtfStreamLayout;
 
-/** A context field that gives the thread or the process. */
+/** A context field that gives the thread, the process or the CPU. */
 typedef struct {
 	uint32_t offset; // in bytes from the context's start, if it is an int32_t of this machine
 	uint32_t slot;	 // else
 } CtfTaskId;
 
-typedef struct {
+typedef struct CtfEventLayout {
 	CtfPlan context, payload;
-	CtfTaskId tid, pid;
+	CtfTaskId tid, pid, cpu;
 	bool names_task;
 	bool needs_header; // for a length or a selector
 	uint32_t n_slots;
 	const LttEventType *type;
+	const struct CtfEventLayout *rival; // the next one that is declared with the same id
 	const CtfStreamLayout *stream;
 } CtfEventLayout;
 

@@ -137,7 +137,7 @@ static bool read_packet(LttCursor *file, LttCursor *text, GError **error)
 	return ltt_cursor_skip(file, MAX(content, MIN(size, file->left)), error);
 }
 
-/* Joins the packets' texts in place, as a packet can end inside a token. It stops at a bad one. */
+/* Joins the packets' text in place, as a packet can end inside a token. It stops at a bad one. */
 static void join_packets(CtfMetadata *metadata, uint8_t *bytes, size_t *size)
 {
 	if (*size < 4 ||
@@ -146,8 +146,8 @@ static void join_packets(CtfMetadata *metadata, uint8_t *bytes, size_t *size)
 	LttCursor file = { bytes, *size, 0, ltt_load_u32(bytes, true) == PACKET_MAGIC }, text;
 	metadata->order = file.swap != LTT_HOST_IS_BIG_ENDIAN ? CTF_BIG_ENDIAN : CTF_LITTLE_ENDIAN;
 	*size = 0;
-	while (!metadata->cut && !ctf_is_zeros(file.data, file.left)) {
-		read_packet(&file, &text, &metadata->cut);
+	while (!metadata->truncation && !ctf_is_zeros(file.data, file.left)) {
+		read_packet(&file, &text, &metadata->truncation);
 		if (text.left > 0)
 			memmove(bytes + *size, text.data, text.left);
 		*size += text.left;
@@ -186,11 +186,11 @@ static bool load(CtfMetadata *metadata, const LttFile *file, GError **error)
 	g_autoptr(GError) fault = NULL;
 	if (parse(metadata, (char *)bytes, size, &fault))
 		return true;
-	if (!metadata->cut)
-		metadata->cut = g_error_copy(fault);
+	if (!metadata->truncation)
+		metadata->truncation = g_error_copy(fault);
 	if (fault->code == LTT_ERROR_TRUNCATED && metadata->events->len > 0)
 		return true;
-	g_propagate_error(error, g_steal_pointer(&metadata->cut));
+	g_propagate_error(error, g_steal_pointer(&metadata->truncation));
 	return false;
 }
 
@@ -203,7 +203,7 @@ CtfMetadata *ctf_metadata_load(const char *path, GError **error)
 	metadata->path = g_strdup(path);
 	metadata->blocks = g_ptr_array_new_with_free_func(g_free);
 	metadata->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-	metadata->texts = g_string_chunk_new(TEXT_CHUNK);
+	metadata->strings = g_string_chunk_new(TEXT_CHUNK);
 	metadata->environment = g_hash_table_new(g_str_hash, g_str_equal);
 	metadata->clocks = ctf_array_new(metadata, sizeof(CtfClock));
 	metadata->streams = ctf_array_new(metadata, sizeof(CtfStreamClass));
@@ -219,9 +219,9 @@ CtfMetadata *ctf_metadata_load(const char *path, GError **error)
 
 void ctf_metadata_free(CtfMetadata *metadata)
 {
-	g_clear_error(&metadata->cut);
+	g_clear_error(&metadata->truncation);
 	g_hash_table_unref(metadata->environment);
-	g_string_chunk_free(metadata->texts);
+	g_string_chunk_free(metadata->strings);
 	g_ptr_array_unref(metadata->arrays);
 	g_ptr_array_unref(metadata->blocks);
 	g_free(metadata->path);

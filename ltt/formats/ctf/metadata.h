@@ -124,10 +124,10 @@ typedef struct {
 	CtfClass *packet_header;
 	GHashTable *environment;
 	GArray *clocks, *streams, *events;
-	GError *cut; // why the last declaration is missing
+	GError *truncation; // why the last declaration is missing
 
 	GPtrArray *blocks, *arrays;
-	GStringChunk *texts;
+	GStringChunk *strings;
 } CtfMetadata;
 
 __extension__ typedef __int128 CtfNumber; // holds any signed or unsigned value of 64 bits

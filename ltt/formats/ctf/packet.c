@@ -26,7 +26,7 @@ static bool set_sizes(CtfPacket *packet, uint64_t left, GError **error)
 static bool fail_walk(const CtfWalk *walk, GError **error)
 {
 	return walk->fault ? ltt_fail(error, LTT_ERROR_INVALID, "%s", walk->fault)
-			   : ltt_fail(error, LTT_ERROR_TRUNCATED, "the head of a packet is cut short");
+			   : ltt_fail(error, LTT_ERROR_TRUNCATED, "the head of a packet is truncated");
 }
 
 static bool parse(CtfPacket *packet, const CtfPacketSite *site, const uint8_t *bytes, size_t size,

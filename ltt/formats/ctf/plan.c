@@ -197,10 +197,10 @@ static bool is_whole_bytes(CtfPhase phase)
 
 /* Needs the offsets that a plan of the context gives. If it takes a slot, that plan must be made again. */
 static CtfTaskId plan_task_id(CtfBuilder *builder, const CtfPlan *context, bool starts_at_byte,
-			      const char *name)
+			      const char *name, const char *fallback)
 {
-	CtfNode *node = find_context(context, name + 1);
-	if (!node && !(node = find_context(context, name)))
+	CtfNode *node = find_context(context, name);
+	if (!node && (!fallback || !(node = find_context(context, fallback))))
 		return (CtfTaskId){ CTF_VARIES, CTF_NO_SLOT };
 	if (starts_at_byte && node->offset % 8 == 0 && node->is_plain && node->size == 32 &&
 	    node->is_big_endian == LTT_HOST_IS_BIG_ENDIAN)
@@ -210,16 +210,21 @@ static CtfTaskId plan_task_id(CtfBuilder *builder, const CtfPlan *context, bool 
 	return (CtfTaskId){ CTF_VARIES, node->slot };
 }
 
+static bool is_present(CtfTaskId id)
+{
+	return id.offset != CTF_VARIES || id.slot != CTF_NO_SLOT;
+}
+
 static void plan_task(CtfEventLayout *event, CtfBuilder *builder, CtfPhase phase)
 {
 	CtfPlan draft = { 0 };
 	plan_scopes(&draft, builder, CTF_COMMON_CONTEXT, CTF_OWN_CONTEXT,
 		    &(CtfPhase){ phase.modulus, phase.rest });
 	align_phase(&phase, draft.align_mask);
-	event->tid = plan_task_id(builder, &draft, is_whole_bytes(phase), "vtid");
-	event->pid = plan_task_id(builder, &draft, is_whole_bytes(phase), "vpid");
-	event->names_task = event->tid.offset != CTF_VARIES || event->tid.slot != CTF_NO_SLOT ||
-			    event->pid.offset != CTF_VARIES || event->pid.slot != CTF_NO_SLOT;
+	event->tid = plan_task_id(builder, &draft, is_whole_bytes(phase), "tid", "vtid");
+	event->pid = plan_task_id(builder, &draft, is_whole_bytes(phase), "pid", "vpid");
+	event->cpu = plan_task_id(builder, &draft, is_whole_bytes(phase), "cpu_id", NULL);
+	event->names_task = is_present(event->tid) || is_present(event->pid) || is_present(event->cpu);
 }
 
 void ctf_plan_event(CtfEventLayout *event, CtfBuilder *builder)
@@ -250,16 +255,16 @@ static bool has_only_role(const CtfNode *node, CtfRole role)
 }
 
 /* LTTng's header ends in a variant. Its first option, for the ids from 0, holds just the time. */
-static const CtfNode *usual_option(const CtfNode *variant, const CtfNode *id, uint64_t *last_id)
+static const CtfNode *compact_option(const CtfNode *variant, const CtfNode *id, uint64_t *last_id)
 {
 	if (variant->kind != CTF_VARIANT || variant->source != id->slot || variant->choices->len == 0)
 		return variant;
-	const CtfRange *usual = &g_array_index(variant->choices, CtfRange, 0);
-	const CtfNode *option = &variant->members[usual->option];
-	if (usual->low != 0 || option->kind != CTF_STRUCT || option->n_members != 1 ||
+	const CtfRange *compact = &g_array_index(variant->choices, CtfRange, 0);
+	const CtfNode *option = &variant->members[compact->option];
+	if (compact->low != 0 || option->kind != CTF_STRUCT || option->n_members != 1 ||
 	    option->align_mask != option->members->align_mask)
 		return variant;
-	*last_id = usual->high;
+	*last_id = compact->high;
 	return option->members;
 }
 
@@ -274,7 +279,7 @@ CtfShortHeader ctf_plan_header(const CtfNode *header)
 	if (!header || header->n_members != 2 || header->align_mask < 7)
 		return (CtfShortHeader){ 0 };
 	CtfShortHeader plan = { .last_id = UINT64_MAX };
-	const CtfNode *first = header->members, *second = usual_option(first + 1, first, &plan.last_id);
+	const CtfNode *first = header->members, *second = compact_option(first + 1, first, &plan.last_id);
 	bool id_is_first =
 		has_only_role(first, CTF_ROLE_EVENT_CLASS) && has_only_role(second, CTF_ROLE_CLOCK);
 	bool id_is_last = second == first + 1 && has_only_role(first, CTF_ROLE_CLOCK) &&

@@ -145,15 +145,15 @@ static void report(const Stream *stream, LttBatch *batch, uint64_t offset, const
 	ltt_batch_damage_error(batch, file_of(stream)->path, error);
 }
 
-static bool is_cut(const Stream *stream)
+static bool is_truncated(const Stream *stream)
 {
 	return stream->packet.size > file_of(stream)->size - stream->place.offset;
 }
 
-static void report_cut(const Stream *stream, LttBatch *batch, uint64_t offset)
+static void report_truncation(const Stream *stream, LttBatch *batch, uint64_t offset)
 {
 	g_autofree char *cause = g_strdup_printf(
-		"cut short: the packet at %" PRIu64 " has %" PRIu64 " of its %" PRIu64 " bytes",
+		"truncated: the packet at %" PRIu64 " has %" PRIu64 " of its %" PRIu64 " bytes",
 		stream->place.offset, file_of(stream)->size - stream->place.offset, stream->packet.size);
 	report(stream, batch, offset, cause);
 }
@@ -162,11 +162,12 @@ static void report_cut(const Stream *stream, LttBatch *batch, uint64_t offset)
 static bool end_packet(Stream *stream, LttBatch *batch, const char *fault)
 {
 	uint64_t offset = stream->place.offset + stream->at / 8;
-	bool is_damaged = is_cut(stream) || fault, is_end_known = !is_cut(stream) && stream->packet.is_sized;
+	bool is_damaged = is_truncated(stream) || fault,
+	     is_end_known = !is_truncated(stream) && stream->packet.is_sized;
 	if (fault)
 		report(stream, batch, offset, fault);
 	else if (is_damaged)
-		report_cut(stream, batch, offset);
+		report_truncation(stream, batch, offset);
 	leave_packet(stream, stream->at);
 	if (is_damaged && !is_end_known)
 		find_next_packet(stream);
@@ -259,6 +260,25 @@ static inline int32_t task_id(CtfTaskId id, const uint8_t *context, const uint64
 	return id.slot != CTF_NO_SLOT ? (int32_t)slots[id.slot] : LTT_UNKNOWN;
 }
 
+/* An event whose id is declared twice is skipped. Reading goes on after it if all agree on its @end. */
+static G_GNUC_NO_INLINE bool skip_ambiguous(LttBatch *batch, const CtfWalk *walk, const CtfEventLayout *event,
+					    uint64_t id, uint64_t start, uint64_t clock, uint64_t end,
+					    GError **error)
+{
+	ltt_batch_skip(batch, "ambiguous event id", (int64_t)id);
+	for (const CtfEventLayout *rival = event->rival; rival; rival = rival->rival) {
+		CtfWalk trial = *walk;
+		uint64_t first, at = walk_header(&trial, event->stream, start, clock).end;
+		at = pass_plan(&trial, &rival->context, at, &first);
+		if (pass_plan(&trial, &rival->payload, at, &first) != end)
+			return ltt_fail(error, LTT_ERROR_INVALID,
+					"events of different sizes have the id %" PRIu64
+					"; the rest of the packet is skipped",
+					id);
+	}
+	return true;
+}
+
 /* Adds the event at @start and moves past it. Fails with @error set, or as a walk does. */
 static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *packet, uint64_t *start,
 			     uint64_t *clock, GError **error)
@@ -273,9 +293,16 @@ static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *pa
 	uint64_t context, payload, end = pass_plan(walk, &event->context, header.end, &context);
 	end = pass_plan(walk, &event->payload, end, &payload);
 	if (LTT_UNLIKELY(end > walk->end || end == *start)) {
-		walk->fault = end == *start ? "an event takes no room" : walk->fault;
+		walk->fault = end == *start ? "an event has no size" : walk->fault;
 		walk->at = end;
 		return false;
+	}
+	if (LTT_UNLIKELY(event->rival)) {
+		if (!skip_ambiguous(batch, walk, event, header.id, *start, *clock, end, error))
+			return false;
+		*start = end;
+		*clock = header.clock;
+		return true;
 	}
 	int64_t time = layout->clock ? ctf_clock_ns(layout->clock, header.clock) : LTT_NO_TIME;
 	uint64_t position = (walk->notes->position + *start / 8) | *start % 8 << CTF_POSITION_BIT_SHIFT;
@@ -284,6 +311,9 @@ static inline bool add_event(LttBatch *batch, CtfWalk *walk, const CtfPacket *pa
 	if (event->names_task) {
 		added->tid = task_id(event->tid, walk->data + context / 8, walk->slots);
 		added->pid = task_id(event->pid, walk->data + context / 8, walk->slots);
+		int32_t cpu = task_id(event->cpu, walk->data + context / 8, walk->slots);
+		if (packet->cpu == LTT_UNKNOWN && (uint32_t)cpu < LTT_MAX_CPUS)
+			added->cpu = cpu;
 	}
 	*start = end;
 	*clock = header.clock;
@@ -350,7 +380,7 @@ static bool read_more(Stream *stream, LttBatch *batch, uint64_t needed)
 		return end_packet(stream, batch,
 				  is_at_padding(stream)	    ? NULL
 				  : stream->packet.is_sized ? "an event runs past the end of its packet"
-							    : "cut short: the file ends inside an event");
+							    : "truncated: the file ends inside an event");
 	if (has_file_end)
 		return end_packet(stream, batch, NULL);
 	if (stream->place.offset + stream->at / 8 > batch->offset)
@@ -393,7 +423,7 @@ static void free_notes(void *data)
 {
 	CtfNotes *notes = data;
 	g_array_unref(notes->packets);
-	g_clear_pointer(&notes->texts, g_hash_table_unref);
+	g_clear_pointer(&notes->strings, g_hash_table_unref);
 	g_free(notes);
 }
 
@@ -458,9 +488,9 @@ static void skip_packets(Stream *stream, int64_t time, uint64_t position)
 	while (has_more(stream)) {
 		CtfPacketSite site = site_of(stream);
 		if (!ctf_packet_read(&stream->packet, &site, (const uint8_t *)"", 0, NULL) ||
-		    is_cut(stream) ||
+		    is_truncated(stream) ||
 		    (packet->stream->clock && packet->roles.mask[CTF_ROLE_CLOCK] != UINT64_MAX))
-			break; // only its events tell the time from here on
+			break; // only its events record the time from here on
 		place->reach = MAX(place->reach, begin_of(packet));
 		if (place->reach >= time || position_of(place) > position)
 			break;

@@ -15,8 +15,8 @@ void tsdl_fail(Tsdl *tsdl, LttError code, CtfPlace place, const char *format, ..
 	g_autofree char *cause = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	// Whatever is wrong with the last token, it may be only the first part of one.
-	bool is_cut = tsdl->at == tsdl->end && code == LTT_ERROR_INVALID;
-	ctf_fail_at(&tsdl->error, is_cut ? LTT_ERROR_TRUNCATED : code, place, "%s", cause);
+	bool is_truncated = tsdl->at == tsdl->end && code == LTT_ERROR_INVALID;
+	ctf_fail_at(&tsdl->error, is_truncated ? LTT_ERROR_TRUNCATED : code, place, "%s", cause);
 	tsdl->at = tsdl->end;
 	tsdl->token = (TsdlToken){ .kind = TSDL_END, .text = "", .place = place };
 }
@@ -190,7 +190,7 @@ static void append_name(Tsdl *tsdl, GString *text)
 const char *tsdl_name(Tsdl *tsdl)
 {
 	append_name(tsdl, g_string_truncate(tsdl->value, 0));
-	return g_string_chunk_insert(tsdl->metadata->texts, tsdl->value->str);
+	return g_string_chunk_insert(tsdl->metadata->strings, tsdl->value->str);
 }
 
 static const char *dotted_name(Tsdl *tsdl, GString *text)

@@ -114,7 +114,7 @@ static const char *as_clock(Tsdl *tsdl, const TsdlSetting *setting)
 {
 	const char *name = g_str_has_prefix(setting->text, "clock.") ? setting->text + strlen("clock.") : "";
 	const char *end = strrchr(name, '.');
-	return end ? g_string_chunk_insert_len(tsdl->metadata->texts, name, end - name) : NULL;
+	return end ? g_string_chunk_insert_len(tsdl->metadata->strings, name, end - name) : NULL;
 }
 
 /* Settings of later versions are ignored. */

@@ -15,7 +15,7 @@ typedef struct {
 
 static const char *keep(Tsdl *tsdl, const char *text)
 {
-	return g_string_chunk_insert(tsdl->metadata->texts, text);
+	return g_string_chunk_insert(tsdl->metadata->strings, text);
 }
 
 static uint64_t as_id(Tsdl *tsdl, const TsdlSetting *setting)

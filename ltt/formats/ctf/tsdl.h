@@ -27,7 +27,7 @@ typedef struct {
 	GString *key, *value;
 } Tsdl;
 
-/** "key = value;". The texts last until the next is read. */
+/** "key = value;". The strings last until the next is read. */
 typedef struct {
 	const char *key;
 	const char *text; // the value, whatever its kind

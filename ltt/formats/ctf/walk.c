@@ -123,11 +123,12 @@ static const char *widened_text(CtfWalk *walk, const CtfNode *node, const uint8_
 {
 	CtfNotes *notes = walk->notes;
 	if (walk->fills_notes && size > 0) {
-		if (!notes->texts)
-			notes->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-		g_hash_table_insert(notes->texts, (void *)at, to_utf8(at, size, node));
+		if (!notes->strings)
+			notes->strings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		g_hash_table_insert(notes->strings, (void *)at, to_utf8(at, size, node));
 	}
-	const char *text = size > 0 && notes && notes->texts ? g_hash_table_lookup(notes->texts, at) : NULL;
+	const char *text =
+		size > 0 && notes && notes->strings ? g_hash_table_lookup(notes->strings, at) : NULL;
 	return text ? text : "";
 }
 
@@ -211,7 +212,7 @@ static bool walk_array(CtfWalk *walk, const CtfNode *node, uint64_t *length)
 			return false;
 		if (LTT_LIKELY(walk->at != start))
 			continue;
-		// Nothing but this limit bounds elements that take no room. They are all alike.
+		// Nothing but this limit bounds elements that have no size. They are all alike.
 		if (*length - i > LTT_MAX_CTF_EMPTY_ELEMENTS)
 			return fail(walk, "an array has more empty elements than the limit of " G_STRINGIFY(
 						  LTT_MAX_CTF_EMPTY_ELEMENTS));

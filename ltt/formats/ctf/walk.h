@@ -4,7 +4,7 @@
 
 #include "layout.h"
 
-/** Room for the slots of any event. */
+/** Space for the slots of any event. */
 typedef uint64_t CtfSlots[LTT_MAX_CTF_SLOTS + 1];
 
 /** The last value read for each role. */
@@ -15,10 +15,10 @@ typedef struct {
 
 /** What decoding needs of a batch besides its bytes. */
 typedef struct {
-	uint64_t position; // of its first byte
-	uint32_t n_slots;  // of a packet
-	GArray *packets;   // of uint64_t: for each, its origin and then its slots
-	GHashTable *texts; // UTF-8 for the strings that have wider units, by their address; or NULL
+	uint64_t position;   // of its first byte
+	uint32_t n_slots;    // of a packet
+	GArray *packets;     // of uint64_t: for each, its origin and then its slots
+	GHashTable *strings; // UTF-8 for the strings that have wider units, by their address; or NULL
 } CtfNotes;
 
 /** An event's position is that of its first byte. The rare one that begins inside a byte has the bit up here.

@@ -288,7 +288,7 @@ const Ltt0Node *ltt0_eventdefs_parse(LttTrace *trace, const char *text, size_t s
 	const Ltt0Node *file = open_node(&parser, &file_element), *facility = NULL;
 	bool is_whole = parse_text(&parser, text, size, &fault);
 
-	// The right version is good even if a later one is broken.
+	// The right version is good even if a later one is corrupt.
 	for (guint i = 0; !facility && i < file->children->len; i++)
 		if (ltt0_has_checksum(ltt0_child(file, i), checksum))
 			facility = ltt0_child(file, i);

@@ -24,7 +24,7 @@ typedef enum {
 	LTT0_LABEL,
 } Ltt0Tag;
 
-/** Who tells the size of a number. */
+/** What determines the size of a number. */
 typedef enum {
 	LTT0_WIDTH_NONE,
 	LTT0_WIDTH_STATED, // the attribute "size"

@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
 	const Ltt0Event *events;
 	uint32_t n_events;
-	bool is_left_out; // for want of a description, and the user has been told
+	bool is_skipped; // for want of a description, and the user has been warned
 } Ltt0Facility;
 
 bool ltt0_abi_is_valid(const Ltt0Abi *abi);
@@ -47,7 +47,8 @@ bool ltt0_abi_is_valid(const Ltt0Abi *abi);
 /** The description of the facility "core" in format 0.@minor, which is needed to find all others. */
 const Ltt0Node *ltt0_core_description(LttTrace *trace, unsigned minor);
 
-/** Reads the description of @load from the folder @eventdefs. Errors do not name the file: its path does. */
+/** Reads the description of @load from the directory @eventdefs. Errors do not name the file: its path does.
+ */
 bool ltt0_load_describe(Ltt0Load *load, LttTrace *trace, const char *eventdefs, const char *arch,
 			GError **error);
 

@@ -1,4 +1,4 @@
-/* LTT formats 0.7 and 0.8: a folder of tracefiles, with the facilities that they use described in XML. */
+/* LTT formats 0.7 and 0.8: a directory of tracefiles, with the facilities that they use described in XML. */
 #include "config.h"
 
 #include <ltt/formats/ltt0/tracefile.h>
@@ -32,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Opening, opening_free)
 
 /* Finding the tracefiles. */
 
-/* "FOLDER/process-TID.PID.CREATION", where a PID of 0 means that it is not known. */
+/* "DIRECTORY/process-TID.PID.CREATION", where a PID of 0 means that it is not known. */
 static bool parse_userspace_name(const char *name, int32_t *tid, int32_t *pid)
 {
 	const char *slash = strchr(name, '/');
@@ -49,7 +49,7 @@ static bool parse_userspace_name(const char *name, int32_t *tid, int32_t *pid)
 	return true;
 }
 
-/* Such as notes_2024. A tracefile that is ruined is still told of. */
+/* Such as notes_2024. A tracefile that is corrupt is still reported. */
 static bool is_note(const char *path, const char *stem)
 {
 	bool is_ours = !stem || g_str_has_prefix(stem, "control/") || g_str_has_suffix(stem, "cpu") ||
@@ -85,7 +85,7 @@ static void consider_file(Opening *opening, const char *path, const char *name)
 }
 
 /* A link could lead in a circle or into another trace, so only those for the tracer's own
- * folders are taken. */
+ * directories are taken. */
 static bool should_enter(const char *path, const char *name)
 {
 	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
@@ -93,19 +93,19 @@ static bool should_enter(const char *path, const char *name)
 	return strcmp(name, "eventdefs") != 0;
 }
 
-static void find_files(Opening *opening, const char *folder, const char *prefix, unsigned depth)
+static void find_files(Opening *opening, const char *directory, const char *prefix, unsigned depth)
 {
 	GError *error = NULL;
-	g_autoptr(GPtrArray) entries = ltt_folder_list(folder, &error);
+	g_autoptr(GPtrArray) entries = ltt_directory_list(directory, &error);
 	if (!entries)
-		ltt_rejects_add(opening->rejects, folder, error, strcmp(prefix, "control") == 0);
+		ltt_rejects_add(opening->rejects, directory, error, strcmp(prefix, "control") == 0);
 	for (guint i = 0; entries && i < entries->len; i++) {
-		g_autofree char *path = g_build_filename(folder, entries->pdata[i], NULL);
+		g_autofree char *path = g_build_filename(directory, entries->pdata[i], NULL);
 		g_autofree char *name = g_build_filename(prefix, entries->pdata[i], NULL);
-		if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+		if (!ltt_path_is_directory(path))
 			consider_file(opening, path, name);
 		else if (should_enter(path, name) &&
-			 ltt_folder_is_within_limit(opening->trace, path, depth + 1))
+			 ltt_directory_is_within_limit(opening->trace, path, depth + 1))
 			find_files(opening, path, name, depth + 1);
 	}
 }
@@ -140,7 +140,7 @@ static void drop_copies(Opening *opening)
 			continue;
 		Ltt0Tracefile *copy = is_longer ? file : earlier;
 		ltt_trace_notice(opening->trace, LTT_NOTICE_WARNING, copy->blocks.file->path,
-				 "is a copy of %s, and is passed over", (is_longer ? earlier : file)->name);
+				 "is a copy of %s, and is skipped", (is_longer ? earlier : file)->name);
 		g_ptr_array_remove(opening->files, copy);
 		g_ptr_array_remove(opening->facilities, copy);
 		i--;
@@ -193,7 +193,7 @@ static void scan_loads(Opening *opening, Ltt0Tracefile *file)
 
 static void report_left_out(LttTrace *trace, const Ltt0Load *load, const GError *error)
 {
-	ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, load->path, "%s; the events of facility %s are left out",
+	ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, load->path, "%s; the events of facility %s are skipped",
 			 error->message, load->name);
 }
 
@@ -210,7 +210,7 @@ static void describe_loads(Opening *opening)
 			continue;
 		if (id == LTT0_CORE)
 			ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, load->path,
-					 "%s; the usual core events are assumed", error->message);
+					 "%s; the standard core events are assumed", error->message);
 		else if (g_hash_table_add(reported, (char *)load->name))
 			report_left_out(trace, load, error);
 	}
@@ -227,9 +227,9 @@ static bool find_facilities(Opening *opening, GError **error)
 	const Ltt0Tracefile *first = opening->facilities->pdata[0];
 	if (!ltt0_tracefile_trace_header(first, &opening->header, error))
 		return false;
-	if (!g_file_test(opening->eventdefs, G_FILE_TEST_IS_DIR))
+	if (!ltt_path_is_directory(opening->eventdefs))
 		return ltt_fail(error, LTT_ERROR_INVALID,
-				"%s: no folder eventdefs, so no event can be decoded", path);
+				"%s: no directory eventdefs, so no event can be decoded", path);
 	for (guint i = 0; i < opening->facilities->len; i++)
 		scan_loads(opening, opening->facilities->pdata[i]);
 	return opening->n_loads > 0 || ltt_rejects_refuse(opening->rejects, first->blocks.file->path,
@@ -243,7 +243,7 @@ static bool add_facility(LttTrace *trace, Ltt0Facility *facility, const Ltt0Load
 {
 	g_autoptr(GError) fault = NULL;
 	if (!load->description || !ltt0_facility_build(facility, trace, load, order, &fault))
-		facility->is_left_out = true;
+		facility->is_skipped = true;
 	if (fault)
 		report_left_out(trace, load, fault);
 	for (uint32_t id = 0; id < facility->n_events; id++) {
@@ -317,18 +317,18 @@ static bool ltt0_open(LttTrace *trace, const LttInput *input, GError **error)
 	return add_streams(opening, error);
 }
 
-static bool holds(const char *folder, const char *name)
+static bool holds(const char *directory, const char *name)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
-	return g_file_test(path, G_FILE_TEST_EXISTS);
+	g_autofree char *path = g_build_filename(directory, name, NULL);
+	return ltt_path_exists(path);
 }
 
 static bool ltt0_probe(const LttInput *input)
 {
-	const char *folder = input->path;
-	g_autofree char *cpu_0 = g_build_filename(folder, "cpu_0", NULL);
-	return !input->file && (holds(folder, "control/facilities_0") ||
-				(holds(folder, "control") && holds(folder, "eventdefs")) ||
+	const char *directory = input->path;
+	g_autofree char *cpu_0 = g_build_filename(directory, "cpu_0", NULL);
+	return !input->file && (holds(directory, "control/facilities_0") ||
+				(holds(directory, "control") && holds(directory, "eventdefs")) ||
 				ltt_file_has_magic(cpu_0, LTT0_MAGIC_OFFSET, LTT_BLOCK_MAGIC));
 }
 

@@ -27,8 +27,8 @@ enum { FREQUENCY_SCALE = 44, FREQUENCY = 40, START_TSC = 32, START_SECONDS = 16,
 enum {
 	FLOATS_LITTLE_ENDIAN = 1234,
 	FLOATS_BIG_ENDIAN = 4321,
-	IDS_AND_SIZE = 4,     // bytes that follow an ordinary event's timestamp
-	SIZE_UNTOLD = 0xFFFF, // the description has to tell
+	IDS_AND_SIZE = 4,	// bytes that follow an ordinary event's timestamp
+	SIZE_UNSTATED = 0xFFFF, // the description determines it
 	COMPACT_HEADER = 4,
 };
 
@@ -122,7 +122,7 @@ static inline LttStep add_event(Ltt0Tracefile *file, LttBatch *batch, const Ltt0
 {
 	LttBlocks *blocks = &file->blocks;
 	const uint8_t *payload = ltt_batch_at(batch, header.payload);
-	// Any number of wraps may have passed while tracing was paused; this event alone tells how many.
+	// Any number of wraps may have passed while tracing was paused; this event alone records how many.
 	if (LTT_UNLIKELY(kind->is_full_heartbeat))
 		header.count = ltt_load_u64(payload, file->order.swap);
 	blocks->at = header.end;
@@ -190,9 +190,9 @@ static bool is_plausible(const Ltt0Tracefile *file, const Header *header)
 static LttStep judge_misfit(const Ltt0Tracefile *file, const LttBatch *batch, const Header *header)
 {
 	const LttBlocks *blocks = &file->blocks;
-	if (header->size == SIZE_UNTOLD || header->end > blocks->block.end)
+	if (header->size == SIZE_UNSTATED || header->end > blocks->block.end)
 		return LTT_STEP_LOST;
-	if (file->catalog->by_id[header->facility].is_left_out)
+	if (file->catalog->by_id[header->facility].is_skipped)
 		return LTT_STEP_ON;
 	if (!is_plausible(file, header) ||
 	    (header->facility == LTT0_CORE && ltt_blocks_has_hole(blocks, header->start)))
@@ -215,15 +215,16 @@ static LttStep step_over(Ltt0Tracefile *file, LttBatch *batch, const Header *hea
 		blocks->at = header->end;
 		blocks->count = header->count;
 		const Ltt0Facility *facility = &file->catalog->by_id[header->facility];
+		ltt_batch_skip(batch, "undescribed event of facility", header->facility);
 		uint8_t id =
 			facility->n_events > 0 ? header->id : 0; // an unknown facility costs one line in all
-		if (facility->is_left_out || !ltt_blocks_is_news(blocks, header->facility << CHAR_BIT | id))
+		if (facility->is_skipped || !ltt_blocks_is_news(blocks, header->facility << CHAR_BIT | id))
 			return LTT_STEP_ON;
 	}
 	g_autofree char *cause = describe_misfit(file, header);
 	if (verdict == LTT_STEP_LOST)
 		return ltt_blocks_give_up(blocks, batch, header->start, "%s", cause);
-	ltt_batch_damage(batch, header->start, "%s; such events are left out", cause);
+	ltt_batch_damage(batch, header->start, "%s; such events are skipped", cause);
 	return LTT_STEP_PAUSE;
 }
 
@@ -239,7 +240,7 @@ static G_GNUC_NO_INLINE LttStep step_with_care(Ltt0Tracefile *file, LttBatch *ba
 		return step_over(file, batch, &header);
 	if (header.end > blocks->limit)
 		return LTT_STEP_SHORT;
-	bool is_told = header.size != SIZE_UNTOLD;
+	bool is_told = header.size != SIZE_UNSTATED;
 	uint64_t end;
 	if (!ltt_payload_end(kind->payload, batch, header.payload, is_told ? header.end : blocks->limit,
 			     &end))
@@ -264,9 +265,9 @@ G_ALWAYS_INLINE static inline void take_plain_events(Ltt0Tracefile *file, LttBat
 	const uint64_t header_size = ltt_align_up(stamp_size + IDS_AND_SIZE, alignment);
 	const int32_t cpu = blocks->cpu, tid = file->tid, pid = file->pid;
 	uint64_t at = blocks->at, count = blocks->count;
-	size_t room;
-	LttEvent *first = ltt_batch_room(batch, &room), *event = first;
-	for (; event != first + room; event++) {
+	size_t space;
+	LttEvent *first = ltt_batch_space(batch, &space), *event = first;
+	for (; event != first + space; event++) {
 		uint64_t start = ltt_align_up(at, alignment), payload = start + header_size;
 		if (payload > limit)
 			break;
@@ -298,7 +299,7 @@ static inline LttStep step_ordinary(LttBlocks *blocks, LttBatch *batch)
 {
 	Ltt0Tracefile *file = (Ltt0Tracefile *)blocks;
 	uint64_t before = blocks->at;
-	if (file->stamp_size == sizeof(uint32_t) && !file->order.swap) // the usual kind has a copy of its own
+	if (file->stamp_size == sizeof(uint32_t) && !file->order.swap) // a fast path for the common kind
 		take_plain_events(file, batch, sizeof(uint32_t), false);
 	else
 		take_plain_events(file, batch, file->stamp_size, file->order.swap);
@@ -324,9 +325,8 @@ static G_GNUC_NO_INLINE LttStep give_up_compact(Ltt0Tracefile *file, LttBatch *b
 	if (compact->n_events > 0)
 		return ltt_blocks_give_up(&file->blocks, batch, start,
 					  "compact event %" PRIu64 " is not described", id);
-	if (!compact->is_left_out && ltt_blocks_is_news(&file->blocks, 0))
-		ltt_batch_damage(batch, start,
-				 "the trace has no facility \"compact\"; this file is left out");
+	if (!compact->is_skipped && ltt_blocks_is_news(&file->blocks, 0))
+		ltt_batch_damage(batch, start, "the trace has no facility \"compact\"; this file is skipped");
 	return LTT_STEP_LOST;
 }
 

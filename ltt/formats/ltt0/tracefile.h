@@ -2,8 +2,8 @@
 #ifndef LTT0_TRACEFILE_H
 #define LTT0_TRACEFILE_H
 
-#include <ltt/formats/shared/blocks.h>
 #include <ltt/formats/ltt0/facility.h>
+#include <ltt/formats/shared/blocks.h>
 
 #define LTT0_MAGIC_OFFSET 40
 
@@ -40,7 +40,7 @@ typedef struct {
 /** For the events whose first field is in their compact header. Their type's layout is the other fields. */
 extern const LttDecoder ltt0_compact_decoder;
 
-/** Sets what the first block tells; @file already says whether it is compact. */
+/** Sets what the first block records; @file already says whether it is compact. */
 bool ltt0_tracefile_open(Ltt0Tracefile *file, LttTrace *trace, const char *path, GError **error);
 
 bool ltt0_tracefile_trace_header(const Ltt0Tracefile *file, Ltt0TraceHeader *header, GError **error);

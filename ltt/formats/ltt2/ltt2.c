@@ -1,4 +1,4 @@
-/* LTT formats 2.3 to 2.6: a folder of files named CHANNEL_CPU. The channel "metadata"
+/* LTT formats 2.3 to 2.6: a directory of files named CHANNEL_CPU. The channel "metadata"
  * describes the others. */
 #include "config.h"
 
@@ -195,9 +195,9 @@ static bool read_metadata(Opening *opening, GError **error)
 				  "offset 0: no marker is described", error);
 }
 
-/* The folder. */
+/* The directory. */
 
-/* Returns false for a file that is either ruined or a stray. The metadata will tell, by
+/* Returns false for a file that is either corrupt or a stray. The metadata decides, by
  * naming its channel. */
 static bool consider_file(Opening *opening, const char *name)
 {
@@ -205,7 +205,7 @@ static bool consider_file(Opening *opening, const char *name)
 	int32_t cpu;
 	g_autofree char *stem = ltt_tracefile_stem(name, &cpu);
 	g_autofree char *path = g_build_filename(trace->path, name, NULL);
-	if (!stem || g_file_test(path, G_FILE_TEST_IS_DIR) || ltt_tracefile_is_empty(path))
+	if (!stem || ltt_path_is_directory(path) || ltt_tracefile_is_empty(path))
 		return true;
 
 	Ltt2Tracefile *file = ltt_trace_alloc(trace, sizeof *file);
@@ -230,9 +230,9 @@ static bool consider_file(Opening *opening, const char *name)
 	return true;
 }
 
-static bool read_folder(Opening *opening, GError **error)
+static bool read_directory(Opening *opening, GError **error)
 {
-	g_autoptr(GPtrArray) names = ltt_folder_list(opening->trace->path, error);
+	g_autoptr(GPtrArray) names = ltt_directory_list(opening->trace->path, error);
 	g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
 	for (guint i = 0; names && i < names->len; i++)
 		if (!consider_file(opening, names->pdata[i]))
@@ -252,7 +252,7 @@ static bool add_streams(Opening *opening, GError **error)
 		if (!is_like_first(opening, file))
 			ltt_trace_notice(opening->trace, LTT_NOTICE_DAMAGE, file->blocks.file->path,
 					 "offset 0: version or byte order unlike the metadata's; the file is "
-					 "left out");
+					 "skipped");
 		else if (!bind_file(opening, file, error) ||
 			 !ltt_blocks_add_stream(&file->blocks, file->name, error))
 			return false;
@@ -266,7 +266,7 @@ static bool ltt2_open(LttTrace *trace, const LttInput *input G_GNUC_UNUSED, GErr
 				    .files = g_ptr_array_new(),
 				    .rejects = ltt_rejects_new(),
 				    .channels = g_hash_table_new_full(NULL, NULL, NULL, channel_free) };
-	if (!read_folder(&opening, error))
+	if (!read_directory(&opening, error))
 		return false;
 
 	const LttBlocks *first = &opening.first->blocks;
@@ -279,7 +279,7 @@ static bool ltt2_open(LttTrace *trace, const LttInput *input G_GNUC_UNUSED, GErr
 
 static bool ltt2_probe(const LttInput *input)
 {
-	g_autoptr(GPtrArray) names = input->file ? NULL : ltt_folder_list(input->path, NULL);
+	g_autoptr(GPtrArray) names = input->file ? NULL : ltt_directory_list(input->path, NULL);
 	for (guint i = 0; names && i < names->len; i++) {
 		int32_t cpu;
 		g_autofree char *stem = ltt_tracefile_stem(names->pdata[i], &cpu);

@@ -26,7 +26,7 @@ enum { CODE_ID_SIZE_COUNT = 29, CODE_ID_SIZE, CODE_ID };
 
 enum { COUNT_BITS = 27, COUNT_MASK = (1 << COUNT_BITS) - 1, SIZE_FOLLOWS = 0xFFFF };
 
-#define SIZE_UNTOLD UINT64_MAX
+#define SIZE_UNSTATED UINT64_MAX
 
 /* Block headers. */
 
@@ -61,7 +61,7 @@ uint8_t ltt2_alignment(unsigned minor, uint8_t alignment)
 
 bool ltt2_tracefile_open(Ltt2Tracefile *file, LttTrace *trace, const char *path, GError **error)
 {
-	static const LttBlockFormat format = { HEADER_SIZE, .reads_cut_block = true, parse_header };
+	static const LttBlockFormat format = { HEADER_SIZE, .reads_truncated_block = true, parse_header };
 	if (!ltt_blocks_open(&file->blocks, trace, path, &format, error))
 		return false;
 	file->minor = file->blocks.first_header[MINOR];
@@ -88,7 +88,7 @@ bool ltt2_tracefile_trace_header(const Ltt2Tracefile *file, Ltt2TraceHeader *hea
 typedef struct {
 	uint64_t start, end; // of the header, in the file
 	uint64_t count;
-	uint64_t size; // of the payload, or SIZE_UNTOLD
+	uint64_t size; // of the payload, or SIZE_UNSTATED
 	uint32_t id;
 } Header;
 
@@ -123,7 +123,7 @@ static inline bool read_extension(const Ltt2Tracefile *file, const LttBatch *bat
 	return take(blocks, batch, header, sizeof(uint64_t), &header->count);
 }
 
-/* An event without a description can be stepped over if it tells its size, and no padding
+/* An event without a description can be stepped over if it records its size, and no padding
  * can precede that. */
 static G_GNUC_NO_INLINE LttStep step_over(Ltt2Tracefile *file, LttBatch *batch, Header header)
 {
@@ -131,10 +131,10 @@ static G_GNUC_NO_INLINE LttStep step_over(Ltt2Tracefile *file, LttBatch *batch, 
 	if (file->n_markers == 0) {
 		if (ltt_blocks_is_news(blocks, 0))
 			ltt_batch_damage(batch, header.start,
-					 "channel %s is not described; this file is left out", file->channel);
+					 "channel %s is not described; this file is skipped", file->channel);
 		return LTT_STEP_LOST;
 	}
-	if (header.size == SIZE_UNTOLD || header.end + header.size > blocks->block.end ||
+	if (header.size == SIZE_UNSTATED || header.end + header.size > blocks->block.end ||
 	    (header.size > 0 && header.end % file->alignment != 0) ||
 	    !ltt_block_spans(&blocks->block, header.count))
 		return ltt_blocks_give_up(blocks, batch, header.start,
@@ -142,10 +142,11 @@ static G_GNUC_NO_INLINE LttStep step_over(Ltt2Tracefile *file, LttBatch *batch, 
 					  file->channel);
 	blocks->at = header.end + header.size;
 	blocks->count = header.count;
+	ltt_batch_skip(batch, "undescribed event ID", header.id);
 	if (!ltt_blocks_is_news(blocks, (uint16_t)header.id))
 		return LTT_STEP_ON;
 	ltt_batch_damage(batch, header.start,
-			 "event %u of channel %s is not described; such events are left out", header.id,
+			 "event %u of channel %s is not described; such events are skipped", header.id,
 			 file->channel);
 	return LTT_STEP_PAUSE;
 }
@@ -160,13 +161,13 @@ static inline LttStep add_event(LttBlocks *blocks, LttBatch *batch, const Ltt2Ma
 	return LTT_STEP_ON;
 }
 
-/* An event whose fields have to be walked, or which tells its size. */
+/* An event whose fields have to be walked, or which records its size. */
 static G_GNUC_NO_INLINE LttStep step_with_care(LttBlocks *blocks, LttBatch *batch, const Ltt2Marker *marker,
 					       Header header)
 {
 	const LttField *fields = marker->type->fields;
 	uint64_t payload = ltt_align_up(header.end, marker->alignment), end;
-	if (header.size == SIZE_UNTOLD)
+	if (header.size == SIZE_UNSTATED)
 		return ltt_payload_end(fields, batch, payload, blocks->limit, &end)
 			       ? add_event(blocks, batch, marker, header, payload, end)
 			       : LTT_STEP_SHORT;
@@ -185,7 +186,7 @@ static inline LttStep step(LttBlocks *blocks, LttBatch *batch)
 {
 	Ltt2Tracefile *file = (Ltt2Tracefile *)blocks;
 	uint64_t start = ltt_align_up(blocks->at, MIN(file->alignment, sizeof(uint32_t))), word;
-	Header header = { .start = start, .end = start, .size = SIZE_UNTOLD };
+	Header header = { .start = start, .end = start, .size = SIZE_UNSTATED };
 	if (!take(blocks, batch, &header, sizeof(uint32_t), &word))
 		return LTT_STEP_SHORT;
 	if (LTT_UNLIKELY(word == 0) && ltt_blocks_has_hole(blocks, start))
@@ -199,7 +200,7 @@ static inline LttStep step(LttBlocks *blocks, LttBatch *batch)
 		return step_over(file, batch, header);
 	const Ltt2Marker *marker = &file->markers[header.id];
 	uint64_t payload = ltt_align_up(header.end, marker->alignment), end = payload + marker->size;
-	if (LTT_UNLIKELY(marker->size == LTT_VARIABLE || header.size != SIZE_UNTOLD || end > blocks->limit))
+	if (LTT_UNLIKELY(marker->size == LTT_VARIABLE || header.size != SIZE_UNSTATED || end > blocks->limit))
 		return step_with_care(blocks, batch, marker, header);
 	return add_event(blocks, batch, marker, header, payload, end);
 }

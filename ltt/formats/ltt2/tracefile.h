@@ -2,8 +2,8 @@
 #ifndef LTT2_TRACEFILE_H
 #define LTT2_TRACEFILE_H
 
-#include <ltt/formats/shared/blocks.h>
 #include <ltt/formats/ltt2/marker.h>
+#include <ltt/formats/shared/blocks.h>
 
 #define LTT2_MAGIC_OFFSET 16
 

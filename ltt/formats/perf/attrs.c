@@ -95,11 +95,9 @@ bool perf_add_attr(Perf *perf, LttCursor bytes, LttCursor ids, GError **error)
 			    .read_format = ltt_load_u64(known + 32, swap),
 			    .flags = read_flags(known + FLAGS_AT, swap != LTT_HOST_IS_BIG_ENDIAN),
 			    .branch_sample_type = ltt_load_u64(known + 72, swap),
-			    .n_user_registers =
-				    (unsigned)__builtin_popcountll(ltt_load_u64(known + 80, swap)),
+			    .user_registers = ltt_load_u64(known + 80, swap),
 			    .clock = (int32_t)ltt_load_u32(known + 92, swap),
-			    .n_interrupt_registers =
-				    (unsigned)__builtin_popcountll(ltt_load_u64(known + 96, swap)) };
+			    .interrupt_registers = ltt_load_u64(known + 96, swap) };
 	attr->sample = places_in_sample(attr);
 	attr->trailer = places_in_trailer(attr);
 	g_ptr_array_add(perf->attrs, attr);

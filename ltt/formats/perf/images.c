@@ -1,37 +1,66 @@
-/* What perf tells of the files that were mapped: their build ids, and where the kernel lay. */
+/* What perf records about the files that were mapped: their build ids, and where the kernel lay. */
 #include "config.h"
 
 #include <ltt/formats/perf/perf.h>
 
-enum { BUILD_ID_ROOM = 24 };
+enum { BUILD_ID_SPACE = 24 };
 
-static void note_build_id(Perf *perf, const char *path, const uint8_t *id, size_t size)
+/* An id of zeros is none. */
+static void spell_build_id(const uint8_t *id, size_t size, char text[PERF_BUILD_ID_TEXT])
 {
-	char text[2 * PERF_BUILD_ID_SIZE + 1] = "";
-	for (size_t i = 0; i < MIN(size, PERF_BUILD_ID_SIZE); i++)
-		g_snprintf(text + 2 * i, 3, "%02x", id[i]);
-	if (strspn(text, "0") == strlen(text))
+	static const char digits[] = "0123456789abcdef";
+	size = MIN(size, PERF_BUILD_ID_SIZE);
+	bool is_zero = true;
+	for (size_t i = 0; i < size; i++) {
+		text[2 * i] = digits[id[i] >> 4];
+		text[2 * i + 1] = digits[id[i] & 0xf];
+		is_zero &= id[i] == 0;
+	}
+	text[is_zero ? 0 : 2 * size] = '\0';
+}
+
+void perf_mapping_build_id(const PerfRecord *record, char text[PERF_BUILD_ID_TEXT])
+{
+	enum { ID_SIZE_AT = 40, ID_AT = 44 };
+	bool has_id = record->type == PERF_MMAP2 && record->misc & PERF_MISC_BUILD_ID;
+	spell_build_id(record->bytes + ID_AT, has_id ? record->bytes[ID_SIZE_AT] : 0, text);
+}
+
+/* A path has two ids if its file was replaced during the recording, or differs in a container. */
+static void note_build_id(Perf *perf, const char *path, const char *id)
+{
+	if (!*id)
 		return;
 	LttImage *image = ltt_trace_describe_image(
 		perf->trace, g_str_has_prefix(path, LTT_KERNEL_IMAGE) ? LTT_KERNEL_IMAGE : path);
-	// A file that was replaced during the recording has two ids. No file on disk is right for all its
-	// samples.
-	bool is_same = !image->build_id ||
-		       strncmp(image->build_id, text, MIN(strlen(text), strlen(image->build_id))) == 0;
-	image->build_id = is_same ? ltt_trace_intern(perf->trace, text) : "several";
+	size_t n = 0;
+	for (; image->build_ids && image->build_ids[n]; n++)
+		if (strncmp(image->build_ids[n], id, MIN(strlen(id), strlen(image->build_ids[n]))) == 0)
+			return;
+	if (n == LTT_MAX_PERF_BUILDS)
+		return;
+	const char **ids = ltt_trace_alloc(perf->trace, (n + 2) * sizeof *ids);
+	for (size_t i = 0; i < n; i++)
+		ids[i] = image->build_ids[i];
+	ids[n] = ltt_trace_intern(perf->trace, id);
+	image->build_ids = ids;
+	image->build_id = n == 0 ? ids[0] : LTT_SEVERAL_BUILDS;
+	perf->has_ambiguous_paths |= n > 0;
 }
 
 bool perf_read_build_id(Perf *perf, uint16_t misc, LttCursor body, GError **error)
 {
 	LttCursor id;
 	if (!ltt_cursor_skip(&body, sizeof(int32_t), error) ||
-	    !ltt_cursor_take(&body, BUILD_ID_ROOM, &id, error))
+	    !ltt_cursor_take(&body, BUILD_ID_SPACE, &id, error))
 		return false;
 	g_autofree char *path = g_strndup((const char *)body.data, body.left);
+	char text[PERF_BUILD_ID_TEXT];
+	spell_build_id(id.data,
+		       misc & PERF_MISC_BUILD_ID_SIZE ? id.data[PERF_BUILD_ID_SIZE] : PERF_BUILD_ID_SIZE,
+		       text);
 	if ((misc & PERF_MISC_MODE) < PERF_MODE_GUEST_KERNEL)
-		note_build_id(perf, path, id.data,
-			      misc & PERF_MISC_BUILD_ID_SIZE ? id.data[PERF_BUILD_ID_SIZE]
-							     : PERF_BUILD_ID_SIZE);
+		note_build_id(perf, path, text);
 	return true;
 }
 
@@ -52,14 +81,16 @@ bool perf_read_build_ids(Perf *perf, LttCursor bytes, GError **error)
 
 void perf_read_mapping(Perf *perf, const PerfRecord *record)
 {
-	enum { OFFSET_AT = 32, ID_SIZE_AT = 40, ID_AT = 44, PROT_AT = 64, PROT_JIT = 0x4000 };
+	enum { OFFSET_AT = 32, PROT_AT = 64, PROT_JIT = 0x4000 };
 	bool is_mmap2 = record->type == PERF_MMAP2;
 	size_t path_at = is_mmap2 ? 72 : 40;
 	if (record->size <= path_at || !memchr(record->bytes + path_at, 0, record->size - path_at))
 		return;
 	const char *path = (const char *)record->bytes + path_at;
-	if (is_mmap2 && record->misc & PERF_MISC_BUILD_ID)
-		note_build_id(perf, path, record->bytes + ID_AT, record->bytes[ID_SIZE_AT]);
+	char id[PERF_BUILD_ID_TEXT];
+	perf_mapping_build_id(record, id);
+	note_build_id(perf, path, id);
+	perf->has_mapped_build_ids |= *id != '\0';
 	if (is_mmap2 && ltt_load_u32(record->bytes + PROT_AT, perf->swap) & PROT_JIT) { // simpleperf's mark
 		LttImage *code = ltt_trace_describe_image(perf->trace, path);
 		code->origin = LTT_ORIGIN_MEMORY;

@@ -26,9 +26,9 @@ typedef struct {
 typedef struct {
 	Perf *perf;
 	GError *failure; // that ends the opening
-	Feed plain, inflated;
+	Feed plain, decompressed;
 	LttInflater *inflater;
-	uint8_t *inflated_bytes;
+	uint8_t *decompressed_bytes;
 	uint64_t offset; // of the record that is being read, or of the compressed one that it came from
 
 	PerfBlock block;	// is empty at first
@@ -161,7 +161,7 @@ static bool read_tracing_data(Index *index, Feed *feed, LttCursor body, uint64_t
 					  (LttCursor){ bytes, size, end, perf->swap }, error);
 }
 
-static void inflate_records(Index *index, LttCursor payload);
+static void decompress_records(Index *index, LttCursor payload);
 
 /* @end is the offset in its part of the byte after the record. */
 static void read_description(Index *index, Feed *feed, const PerfRecord *record, uint64_t end)
@@ -194,6 +194,7 @@ static void read_description(Index *index, Feed *feed, const PerfRecord *record,
 		index->latest_of_last_round = index->latest;
 		break;
 	case PERF_AUXTRACE:
+		perf_skip_record(perf, record->type);
 		if (ltt_cursor_uint(&body, sizeof number, &number, &error))
 			skip_payload(index, feed, number);
 		break;
@@ -206,7 +207,7 @@ static void read_description(Index *index, Feed *feed, const PerfRecord *record,
 		if ((record->type == PERF_COMPRESSED ||
 		     ltt_cursor_uint(&body, sizeof number, &number, &error)) &&
 		    ltt_cursor_take(&body, number, &payload, &error) && feed == &index->plain)
-			inflate_records(index, payload);
+			decompress_records(index, payload);
 		break;
 	case SIMPLEPERF_SPLIT:
 		add_piece(index, body);
@@ -271,7 +272,7 @@ static size_t read_records(Index *index, Feed *feed)
 }
 
 /* The temporary file becomes the last part. */
-static bool start_inflating(Index *index)
+static bool start_decompressing(Index *index)
 {
 	Perf *perf = index->perf;
 	index->inflater = ltt_inflater_new(LTT_CODEC_ZSTD, &index->failure);
@@ -279,16 +280,16 @@ static bool start_inflating(Index *index)
 	if (!file)
 		return false;
 	ltt_trace_own(perf->trace, file, (GDestroyNotify)ltt_file_free);
-	index->inflated_bytes = g_malloc(CHUNK);
-	index->inflated = (Feed){ perf_add_part(perf, file), index->inflated_bytes };
+	index->decompressed_bytes = g_malloc(CHUNK);
+	index->decompressed = (Feed){ perf_add_part(perf, file), index->decompressed_bytes };
 	return true;
 }
 
 /* The payloads of a file are one zstd stream, so after damage it goes on only where a new frame begins. */
-static void inflate_records(Index *index, LttCursor payload)
+static void decompress_records(Index *index, LttCursor payload)
 {
-	Feed *feed = &index->inflated;
-	if (index->failure || (!index->inflater && !start_inflating(index)))
+	Feed *feed = &index->decompressed;
+	if (index->failure || (!index->inflater && !start_decompressing(index)))
 		return;
 	if (feed->is_over) {
 		if (payload.left < 4 || memcmp(payload.data, "\x28\xb5\x2f\xfd", 4) != 0)
@@ -300,18 +301,18 @@ static void inflate_records(Index *index, LttCursor payload)
 	size_t written = 1;
 	for (size_t total = 0; written > 0 && !feed->is_over && !index->failure; total += written) {
 		g_autoptr(GError) error = NULL;
-		ltt_inflate(index->inflater, &payload, index->inflated_bytes + feed->size, CHUNK - feed->size,
-			    &written, &error);
+		ltt_inflate(index->inflater, &payload, index->decompressed_bytes + feed->size,
+			    CHUNK - feed->size, &written, &error);
 		feed->size += written;
 		size_t used = read_records(index, feed);
 		ltt_file_append(feed->part.file, feed->bytes, used, &index->failure);
 		feed->size -= used;
 		feed->offset += used;
-		memmove(index->inflated_bytes, feed->bytes + used, feed->size);
+		memmove(index->decompressed_bytes, feed->bytes + used, feed->size);
 		if (error)
 			damage(index, index->offset, "%s", error->message);
 		else if (total > LTT_MAX_INFLATED)
-			damage(index, index->offset, "a record inflates beyond the limit of %d bytes",
+			damage(index, index->offset, "a record decompresses beyond the limit of %d bytes",
 			       LTT_MAX_INFLATED);
 		feed->is_over |= error || total > LTT_MAX_INFLATED;
 	}
@@ -332,21 +333,15 @@ static void index_part(Index *index, PerfPart part, uint64_t start, uint64_t end
 		perf_damage(index->perf, part.file->path, "the records", &scan.error);
 	else if (is_unfinished && !feed->is_over)
 		damage(index, feed->offset,
-		       "the recording is cut short, or its recorder was killed; the records up to here are "
+		       "the recording is truncated, or its recorder was killed; the records up to here are "
 		       "read");
 	else if (!feed->is_over && (feed->offset < end || feed->skip > 0))
-		damage(index, feed->offset, "the last record is cut short");
-	else if (index->inflated.size > 0 && !index->inflated.is_over)
-		damage(index, index->offset, "the last compressed record is cut short");
+		damage(index, feed->offset, "the last record is truncated");
+	else if (index->decompressed.size > 0 && !index->decompressed.is_over)
+		damage(index, index->offset, "the last compressed record is truncated");
 	if (index->joined)
 		drop_joined(index, "has no SPLIT_END");
-	index->inflated.is_over = true; // the next part has a stream of its own
-}
-
-static int by_earliest(const void *a, const void *b)
-{
-	const PerfBlock *first = a, *second = b;
-	return (first->earliest > second->earliest) - (first->earliest < second->earliest);
+	index->decompressed.is_over = true; // the next part has a stream of its own
 }
 
 bool perf_index(Perf *perf, uint64_t start, uint64_t end, bool is_unfinished, GError **error)
@@ -358,9 +353,8 @@ bool perf_index(Perf *perf, uint64_t start, uint64_t end, bool is_unfinished, GE
 		PerfPart part = g_array_index(perf->parts, PerfPart, i);
 		index_part(&index, part, 0, part.file->size, false);
 	}
-	g_array_sort(perf->blocks, by_earliest); // which is stable
 	ltt_inflater_free(index.inflater);
-	g_free(index.inflated_bytes);
+	g_free(index.decompressed_bytes);
 	if (index.failure)
 		g_propagate_error(error, index.failure);
 	return !index.failure;

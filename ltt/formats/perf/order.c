@@ -2,12 +2,11 @@
 #include "config.h"
 
 #include <ltt/formats/perf/perf.h>
-
-/** A key in the high half and the place in the file in the low, so that one comparison also breaks ties. */
-typedef LttUint128 Order;
+#include <ltt/formats/shared/runs.h>
 
 /** A run in time order, and a window on it. */
 typedef struct {
+	LttRun run;
 	PerfRecord record; // its next event
 	const PerfAttr *attr;
 	int64_t time;
@@ -19,25 +18,13 @@ typedef struct {
 	int64_t floor;
 } Run;
 
-typedef struct {
-	Order order;
-	Run *run;
-} Entry;
+G_STATIC_ASSERT((LTT_MAX_PERF_OVERLAP / sizeof(Run) + PERF_WINDOW) < 1 << LTT_RUN_BITS);
 
 typedef struct {
+	LttRunMerge merge;
 	const Perf *perf;
-	GArray *heap; // of Entry
-	size_t next_block;
-	int64_t from;
 	size_t weight; // of the open runs
-	uint64_t done, total, size;
-	bool has_overflowed;
 } Stream;
-
-static inline Order order_of(int64_t key, uint64_t rank)
-{
-	return (Order)(uint64_t)key << 64 | rank;
-}
 
 /* The rank of the run that begins @offset bytes into @block. */
 static uint64_t rank_of(const PerfBlock *block, size_t offset)
@@ -94,7 +81,6 @@ static bool slide(Stream *stream, Run *run, size_t needed, LttBatch *batch)
 	}
 	run->size += size;
 	run->unread -= size;
-	stream->done += size;
 	return true;
 }
 
@@ -127,31 +113,14 @@ static inline int64_t key_of(const Stream *stream, const Run *run)
 	return perf_key(stream->perf, run->time, run->floor);
 }
 
-/* Puts @entry in the place of the top of the heap. */
-static inline void sink(Entry *heap, size_t length, Entry entry)
-{
-	size_t at = 0;
-	for (size_t child; (child = 2 * at + 1) < length; at = child) {
-		child += child + 1 < length && heap[child + 1].order < heap[child].order;
-		if (entry.order < heap[child].order)
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = entry;
-}
-
 static void add_run(Stream *stream, Run *run, uint64_t rank, LttBatch *batch)
 {
 	if (!advance(stream, run, batch)) {
 		run_free(stream, run);
 		return;
 	}
-	Entry entry = { order_of(key_of(stream, run), rank), run };
-	size_t at = stream->heap->len;
-	Entry *heap = &g_array_index(g_array_set_size(stream->heap, (guint)at + 1), Entry, 0);
-	for (; at > 0 && entry.order < heap[(at - 1) / 2].order; at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = entry;
+	run->run = (LttRun){ key_of(stream, run), rank };
+	ltt_run_merge_add(&stream->merge, &run->run);
 }
 
 static void add_run_from(Stream *stream, const PerfBlock *block, const Run *whole, size_t start, size_t end,
@@ -164,8 +133,10 @@ static void add_run_from(Stream *stream, const PerfBlock *block, const Run *whol
 	add_run(stream, run, rank_of(block, start), batch);
 }
 
-static void open_block(Stream *stream, const PerfBlock *block, LttBatch *batch)
+static void open_block(LttRunMerge *merge, const void *entry, LttBatch *batch)
 {
+	Stream *stream = (Stream *)merge;
+	const PerfBlock *block = entry;
 	Run *whole = run_new(stream, block->position, block->size, block->floor);
 	if (block->is_one_run) {
 		add_run(stream, whole, rank_of(block, 0), batch);
@@ -188,36 +159,30 @@ static void open_block(Stream *stream, const PerfBlock *block, LttBatch *batch)
 static void note_damage(const Perf *perf, LttBatch *batch, uint64_t position, const char *cause)
 {
 	const PerfPart *part = part_at(perf, position);
-	bool is_inflated = part != part_at(perf, 0) && strcmp(part->file->path, perf->path) == 0;
-	g_autoptr(GError) error =
-		g_error_new(LTT_ERROR, LTT_ERROR_INVALID, "offset %" PRIu64 "%s: %s",
-			    position - part->position, is_inflated ? " of the inflated records" : "", cause);
+	bool is_decompressed = part != part_at(perf, 0) && strcmp(part->file->path, perf->path) == 0;
+	g_autoptr(GError) error = g_error_new(LTT_ERROR, LTT_ERROR_INVALID, "offset %" PRIu64 "%s: %s",
+					      position - part->position,
+					      is_decompressed ? " of the decompressed records" : "", cause);
 	ltt_batch_damage_error(batch, part->file->path, error);
 }
 
-/* Opens the blocks that begin before the top of the heap. Returns the order from which it has
- * more to open. */
-static Order open_blocks(Stream *stream, LttBatch *batch)
+static LttExtent describe_block(const LttRunMerge *merge G_GNUC_UNUSED, const void *entry)
 {
-	const GArray *blocks = stream->perf->blocks, *heap = stream->heap;
-	for (; stream->next_block < blocks->len; stream->next_block++) {
-		const PerfBlock *block = &g_array_index(blocks, PerfBlock, stream->next_block);
-		Order start = order_of(block->earliest, rank_of(block, 0));
-		if (heap->len > 0 && g_array_index(heap, Entry, 0).order < start)
-			return start;
-		if (stream->weight > LTT_MAX_PERF_OVERLAP) {
-			if (!stream->has_overflowed)
-				note_damage(stream->perf, batch, block->position,
-					    "more runs of records overlap than the limit of 40 MiB allows; "
-					    "some are out of time order");
-			G_STATIC_ASSERT(LTT_MAX_PERF_OVERLAP == 40 << 20);
-			stream->has_overflowed = true;
-			return start;
-		}
-		if (block->latest >= stream->from)
-			open_block(stream, block, batch);
-	}
-	return ~(Order)0;
+	const PerfBlock *block = entry;
+	return (LttExtent){ block->earliest, block->latest, block->position, block->size, rank_of(block, 0) };
+}
+
+static bool is_at_limit(LttRunMerge *merge, const void *entry, LttBatch *batch)
+{
+	const Stream *stream = (const Stream *)merge;
+	if (stream->weight <= LTT_MAX_PERF_OVERLAP)
+		return false;
+	G_STATIC_ASSERT(LTT_MAX_PERF_OVERLAP == 40 << 20);
+	if (!merge->has_passed_limit)
+		note_damage(stream->perf, batch, ((const PerfBlock *)entry)->position,
+			    "more runs of records overlap than the limit of 40 MiB allows; "
+			    "some are out of time order");
+	return true;
 }
 
 static inline void add_event(const Perf *perf, const Run *run, LttBatch *batch)
@@ -234,77 +199,46 @@ static inline void add_event(const Perf *perf, const Run *run, LttBatch *batch)
 	if (LTT_UNLIKELY(event->cpu == LTT_MAX_CPUS)) {
 		note_damage(perf, batch, position,
 			    "a record's CPU passes the limit of " G_STRINGIFY(
-				    LTT_MAX_CPUS) " CPUs, and is left out");
+				    LTT_MAX_CPUS) " CPUs, and is ignored");
 		event->cpu = LTT_UNKNOWN;
 	}
-	event->time = run->time;
+	event->time = LTT_UNLIKELY(run->time == PERF_AT_END) ? LTT_NO_TIME : run->time;
 	event->position = position;
 }
 
-static bool stream_next(void *state, LttBatch *batch)
+static bool take_events(LttRunMerge *merge, LttBatch *batch, LttRunKey limit)
 {
-	Stream *stream = state;
-	GArray *entries = stream->heap;
+	Stream *stream = (Stream *)merge;
+	const LttTournament *tournament = &merge->tournament;
 	ltt_batch_reserve(batch, batch->budget + PERF_WINDOW);
-	Order horizon = open_blocks(stream, batch);
-	while (entries->len > 0 && batch->size < batch->budget && !ltt_batch_is_full(batch) &&
-	       batch->notices->len == 0) {
-		Entry *heap = &g_array_index(entries, Entry, 0), top = *heap;
-		add_event(stream->perf, top.run, batch);
-		if (LTT_LIKELY(advance(stream, top.run, batch))) {
-			top.order = order_of(key_of(stream, top.run), (uint64_t)top.order);
-		} else {
-			run_free(stream, top.run);
-			top = heap[entries->len - 1];
-			g_array_set_size(entries, entries->len - 1);
-		}
-		sink(heap, entries->len, top);
-		if (LTT_UNLIKELY(entries->len == 0 || heap->order >= horizon))
-			horizon = open_blocks(stream, batch);
+	for (LttRunKey winner = ltt_tournament_winner(tournament); winner < limit;) {
+		size_t number = ltt_run_number(winner);
+		Run *run = (Run *)tournament->runs[number];
+		add_event(stream->perf, run, batch);
+		if (LTT_LIKELY(advance(stream, run, batch)))
+			winner = ltt_tournament_advance(tournament, number, key_of(stream, run));
+		else
+			winner = ltt_run_merge_end(merge, number);
+		if (batch->size >= batch->budget || ltt_batch_is_full(batch) || batch->notices->len > 0)
+			return false;
 	}
-	batch->progress = (uint64_t)((LttUint128)stream->size * MIN(stream->done, stream->total) /
-				     MAX(stream->total, 1));
-	return entries->len > 0;
+	return true;
 }
 
-static void stream_seek(void *state, int64_t time)
+static void close_run(LttRunMerge *merge, LttRun *run)
 {
-	Stream *stream = state;
-	for (guint i = 0; i < stream->heap->len; i++)
-		run_free(stream, g_array_index(stream->heap, Entry, i).run);
-	g_array_set_size(stream->heap, 0);
-	stream->next_block = stream->done = 0;
-	stream->from = time;
-}
-
-static void stream_locate(void *state, uint64_t position)
-{
-	Stream *stream = state;
-	const GArray *blocks = stream->perf->blocks;
-	stream_seek(stream, LTT_NO_TIME);
-	for (; stream->next_block < blocks->len; stream->next_block++) {
-		const PerfBlock *block = &g_array_index(blocks, PerfBlock, stream->next_block);
-		if (position - block->position < block->size)
-			return;
-	}
-}
-
-static void stream_clear(void *state)
-{
-	stream_seek(state, LTT_NO_TIME);
-	g_array_unref(((Stream *)state)->heap);
+	run_free((Stream *)merge, (Run *)run);
 }
 
 bool perf_add_stream(Perf *perf, GError **error)
 {
-	static const LttStreamOps ops = { stream_next, stream_seek, stream_locate };
+	static const LttRunOps ops = { .describe = describe_block,
+				       .is_at_limit = is_at_limit,
+				       .open = open_block,
+				       .take = take_events,
+				       .close = close_run };
 	Stream *stream = ltt_trace_alloc(perf->trace, sizeof *stream);
-	*stream = (Stream){ .perf = perf,
-			    .heap = g_array_new(false, false, sizeof(Entry)),
-			    .from = LTT_NO_TIME };
-	stream->size = part_at(perf, 0)->file->size;
-	for (guint i = 0; i < perf->blocks->len; i++)
-		stream->total += g_array_index(perf->blocks, PerfBlock, i).size;
-	ltt_trace_own(perf->trace, stream, stream_clear);
-	return ltt_trace_add_stream(perf->trace, "data", perf->path, stream->size, &ops, stream, error);
+	stream->perf = perf;
+	return ltt_run_merge_add_stream(&stream->merge, &ops, perf->blocks, perf->trace, "data", perf->path,
+					part_at(perf, 0)->file->size, error);
 }

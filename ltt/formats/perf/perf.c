@@ -35,6 +35,36 @@ void perf_damage(Perf *perf, const char *path, const char *what, GError **error)
 	g_clear_error(error);
 }
 
+void perf_skip_record(Perf *perf, uint32_t type)
+{
+	static const struct {
+		uint32_t type;
+		const char *kind; // NULL for bookkeeping
+	} known[] = {
+		{ PERF_ID_INDEX },
+		{ PERF_AUXTRACE_INFO },
+		{ PERF_AUXTRACE, "AUXTRACE record" },
+		{ PERF_AUXTRACE_ERROR, "AUXTRACE_ERROR record" },
+		{ PERF_THREAD_MAP },
+		{ PERF_CPU_MAP },
+		{ PERF_STAT_CONFIG },
+		{ PERF_STAT, "STAT record" },
+		{ PERF_STAT_ROUND },
+		{ PERF_TIME_CONV },
+		{ PERF_FINISHED_INIT },
+		{ SIMPLEPERF_CALLCHAIN, "CALLCHAIN record" },
+		{ SIMPLEPERF_UNWINDING_RESULT, "UNWINDING_RESULT record" },
+		{ SIMPLEPERF_DEBUG },
+	};
+	size_t i = 0;
+	while (i < G_N_ELEMENTS(known) && known[i].type != type)
+		i++;
+	if (i == G_N_ELEMENTS(known))
+		ltt_trace_skip(perf->trace, "record of type", type, 1);
+	else if (known[i].kind)
+		ltt_trace_skip(perf->trace, known[i].kind, LTT_UNKNOWN, 1);
+}
+
 static bool read_attrs(Perf *perf, Section section, uint64_t entry_size, GError **error)
 {
 	if (entry_size < SMALLEST_ATTR + SECTION_SIZE || section.size < entry_size)
@@ -90,7 +120,7 @@ static void read_features(Perf *perf, const uint8_t *header, uint64_t table)
 		}
 		table += sizeof entry;
 		Section section = section_at(perf, entry);
-		if (!perf_wants_feature(feature)) // its last byte tells whether the file is whole
+		if (!perf_wants_feature(feature)) // its last byte shows whether the file is complete
 			section = (Section){ section.offset + section.size - MIN(section.size, 1),
 					     MIN(section.size, 1) };
 		LttCursor cursor;
@@ -118,13 +148,13 @@ static void add_parts_beside(Perf *perf)
 {
 	for (unsigned i = 0;; i++) {
 		g_autofree char *path = g_strdup_printf("%s.%u", perf->path, i);
-		if (i > 0 && !g_file_test(path, G_FILE_TEST_EXISTS))
+		if (i > 0 && !ltt_path_exists(path))
 			return;
 		g_autoptr(GError) damage = NULL;
 		LttFile *file = ltt_trace_open_file(perf->trace, path, &damage);
 		if (file)
 			perf_add_part(perf, file);
-		perf_damage(perf, perf->path, "the folder of the recording", &damage);
+		perf_damage(perf, perf->path, "the directory of the recording", &damage);
 	}
 }
 
@@ -194,14 +224,14 @@ static void perf_clear(void *data)
 	g_hash_table_unref(perf->images);
 }
 
-static char *path_in_folder(const LttInput *input)
+static char *path_in_directory(const LttInput *input)
 {
 	return g_build_filename(input->path, "data", NULL);
 }
 
 static bool perf_open(LttTrace *trace, const LttInput *input, GError **error)
 {
-	g_autofree char *inner = input->file ? NULL : path_in_folder(input);
+	g_autofree char *inner = input->file ? NULL : path_in_directory(input);
 	LttFile *file = inner ? ltt_trace_open_file(trace, inner, error) : input->file;
 	if (!file)
 		return false;
@@ -237,7 +267,7 @@ static bool perf_probe(const LttInput *input)
 {
 	if (input->file)
 		return is_magic(input->head, input->head_size);
-	g_autofree char *path = path_in_folder(input);
+	g_autofree char *path = path_in_directory(input);
 	g_autoptr(LttFile) file = ltt_file_open(path, NULL);
 	uint8_t head[MAGIC_SIZE];
 	return file && is_magic(head, ltt_file_read_some(file, 0, head, sizeof head, NULL));

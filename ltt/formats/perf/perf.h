@@ -6,8 +6,8 @@
 #ifndef LTT_PERF_H
 #define LTT_PERF_H
 
-#include <ltt/reader/format.h>
 #include <ltt/formats/perf/records.h>
+#include <ltt/reader/format.h>
 
 /** Where a record has the values that place it; 0 for one that it lacks. */
 typedef struct {
@@ -21,10 +21,11 @@ typedef struct {
 	int32_t clock;
 	uint64_t config, period;
 	uint64_t sample_type, read_format, branch_sample_type;
-	unsigned n_user_registers, n_interrupt_registers;
-	PerfPlaces sample;  // from the start of a sample
-	PerfPlaces trailer; // back from the end of another record
-	const char *name;   // if the recording gives one
+	uint64_t user_registers, interrupt_registers; // masks
+	bool is_raw_off_cpu;			      // see take_off_cpu()
+	PerfPlaces sample;			      // from the start of a sample
+	PerfPlaces trailer;			      // back from the end of another record
+	const char *name;			      // if the recording gives one
 	const LttEventType *type;
 } PerfAttr;
 
@@ -57,9 +58,11 @@ typedef struct {
 	LttTrace *trace;
 	const char *path;
 	bool swap, is_pipe, is_simpleperf;
+	bool has_mapped_build_ids; // perf record --buildid-mmap
+	bool has_ambiguous_paths;  // with several build ids
 
 	GPtrArray *attrs;
-	PerfAttr *first_attr; // tells where every record has its id
+	PerfAttr *first_attr; // says where every record has its id
 	PerfId *ids;	      // open addressing
 	size_t n_ids, id_mask;
 
@@ -121,13 +124,18 @@ static inline const PerfAttr *perf_attr_of(const Perf *perf, const PerfRecord *r
 	return record->size >= (is_sample ? attr->sample.size : attr->trailer.size) ? attr : NULL;
 }
 
+/** perf record --off-cpu writes its totals last, with times from ~0 << 32 up. As events they have no time. */
+#define PERF_AT_END (INT64_MAX - 1)
+
 static inline int64_t perf_time_of(const Perf *perf, const PerfRecord *record, const PerfAttr *attr)
 {
 	unsigned place = attr->sample.time;
 	if (record->type != PERF_SAMPLE)
 		place = attr->trailer.time ? record->size - attr->trailer.time : 0;
 	int64_t time = place ? (int64_t)ltt_load_u64(record->bytes + place, perf->swap) : 0;
-	return time > 0 ? time : LTT_NO_TIME;
+	if (LTT_LIKELY(time > 0))
+		return time;
+	return record->type == PERF_SAMPLE && time >> 32 == -1 && time != -1 ? PERF_AT_END : LTT_NO_TIME;
 }
 
 /** What records are sorted by. If only samples have times, the order of the file is all that places the rest.
@@ -142,6 +150,8 @@ static inline int64_t perf_key(const Perf *perf, int64_t time, int64_t floor)
 PerfPart perf_add_part(Perf *perf, LttFile *file);
 /** Reports and clears @error, which has its offset, if it is set. @what was being read. */
 void perf_damage(Perf *perf, const char *path, const char *what, GError **error);
+/** Counts a record that is not read, unless it is only bookkeeping. */
+void perf_skip_record(Perf *perf, uint32_t type);
 
 /* attrs.c */
 
@@ -167,12 +177,14 @@ void perf_describe_clock(Perf *perf);
 bool perf_read_build_ids(Perf *perf, LttCursor bytes, GError **error);
 /** Reads an entry of that feature, which is also a record, after its header. */
 bool perf_read_build_id(Perf *perf, uint16_t misc, LttCursor body, GError **error);
-/** Takes from an MMAP or MMAP2 what it tells of its file. */
+/** Writes the build id of an MMAP2 in hexadecimal; "" if it has none. */
+void perf_mapping_build_id(const PerfRecord *record, char text[PERF_BUILD_ID_TEXT]);
+/** Notes what an MMAP or MMAP2 says about its file. */
 void perf_read_mapping(Perf *perf, const PerfRecord *record);
 
 /* simpleperf.c */
 
-/** Steps over a record that it does not know. */
+/** Skips a record that it does not know. */
 bool simpleperf_read_record(Perf *perf, uint32_t type, LttCursor body, GError **error);
 bool simpleperf_read_files(Perf *perf, LttCursor bytes, GError **error);
 bool simpleperf_read_files2(Perf *perf, LttCursor bytes, GError **error);
@@ -187,7 +199,7 @@ bool perf_index(Perf *perf, uint64_t start, uint64_t end, bool is_unfinished, GE
 
 bool perf_add_stream(Perf *perf, GError **error);
 
-/* sample.c and side-band.c */
+/* sample.c, sample-type.c and side-band.c */
 
 bool perf_add_sample_types(Perf *perf, GError **error);
 bool perf_add_side_band_types(Perf *perf, GError **error);

@@ -4,14 +4,14 @@
 #include <ltt/formats/perf/perf.h>
 
 /* Over the record's type, which the event has by then. */
-enum { MODE_AT, FLAG_AT };
+enum { MODE_AT, FLAG_AT, PREEMPTED_AT };
 
-typedef enum { END, MODE, FLAG, TASK, U16, U32, U64, ADDRESS, HEX32, TEXT } Shape;
+typedef enum { END, MODE, FLAG, TASK, U16, U32, U64, ADDRESS, HEX32, TEXT, CHAIN } Shape;
 
 typedef struct {
 	const char *name;
 	Shape shape;
-	uint8_t offset; // from the header. A text comes last, and follows the field before it
+	uint8_t offset; // from the header. A text or chain comes last, and follows the field before it
 } Member;
 
 #define THREAD                  \
@@ -58,12 +58,13 @@ static const struct {
 		       32,
 		       { { "offset", U64, 8 }, { "size", U64, 16 }, { "flags", ADDRESS, 24 } } },
 	[PERF_ITRACE_START] = { "perf.itrace_start", 16, { THREAD } },
-	[PERF_SWITCH] = { "perf.switch", 8, { { "out", FLAG, FLAG_AT } } },
+	[PERF_SWITCH] = { "perf.switch", 8, { { "out", FLAG, FLAG_AT }, { "preempt", FLAG, PREEMPTED_AT } } },
 	[PERF_SWITCH_CPU_WIDE] = { "perf.switch_cpu_wide",
 				   16,
 				   { { "out", FLAG, FLAG_AT },
 				     { "other_pid", TASK, 8 },
-				     { "other_tid", TASK, 12 } } },
+				     { "other_tid", TASK, 12 },
+				     { "preempt", FLAG, PREEMPTED_AT } } },
 	[PERF_NAMESPACES] = { "perf.namespaces", 16, { THREAD } },
 	[PERF_KSYMBOL] = { "perf.ksymbol",
 			   24,
@@ -76,6 +77,9 @@ static const struct {
 	[PERF_CGROUP] = { "perf.cgroup", 16, { { "id", U64, 8 }, { "path", TEXT, 16 } } },
 	[PERF_TEXT_POKE] = { "perf.text_poke", 16, { { "address", ADDRESS, 8 } } },
 	[PERF_AUX_OUTPUT_HW_ID] = { "perf.aux_output_hw_id", 16, { { "id", U64, 8 } } },
+	[PERF_CALLCHAIN_DEFERRED] = { "perf.callchain_deferred",
+				      24,
+				      { { "cookie", ADDRESS, 8 }, { "callchain", CHAIN, 16 } } },
 };
 
 LttField *perf_mode_field(LttTrace *trace, const char *name)
@@ -90,6 +94,19 @@ LttField *perf_mode_field(LttTrace *trace, const char *name)
 	return field;
 }
 
+/* A mapping has either a build id, or a device and an inode. The latter matter only where a path is
+ * ambiguous. */
+static const Member inode = { "inode", U64, 48 };
+
+static LttField *describe_chain(const Perf *perf, const char *name)
+{
+	LttField *chain = ltt_field_new(perf->trace, name, LTT_KIND_SEQUENCE);
+	chain->layout->count = ltt_field_new_integer(perf->trace, NULL, 64, false, perf->swap);
+	LttField *address = ltt_field_new_integer(perf->trace, NULL, 64, false, perf->swap);
+	ltt_field_add(perf->trace, chain, address)->display = LTT_DISPLAY_HEX;
+	return chain;
+}
+
 static LttField *describe_member(const Perf *perf, const Member *member)
 {
 	static const struct {
@@ -101,6 +118,8 @@ static LttField *describe_member(const Perf *perf, const Member *member)
 			[HEX32] = { 32, LTT_DISPLAY_HEX } };
 	if (member->shape == TEXT)
 		return ltt_field_new(perf->trace, member->name, LTT_KIND_STRING);
+	if (member->shape == CHAIN)
+		return describe_chain(perf, member->name);
 	LttField *field = member->shape == MODE ? perf_mode_field(perf->trace, member->name)
 						: ltt_field_new_integer(perf->trace, member->name,
 									numbers[member->shape].bits,
@@ -119,6 +138,11 @@ bool perf_add_side_band_types(Perf *perf, GError **error)
 		type->is_side_band = true;
 		for (const Member *member = records[i].members; member->shape != END; member++)
 			ltt_field_add(perf->trace, type->fields, describe_member(perf, member));
+		if (i == PERF_MMAP2 && perf->has_mapped_build_ids)
+			ltt_field_add(perf->trace, type->fields,
+				      ltt_field_new(perf->trace, "build_id", LTT_KIND_STRING));
+		else if (i == PERF_MMAP2 && perf->has_ambiguous_paths)
+			ltt_field_add(perf->trace, type->fields, describe_member(perf, &inode));
 		if (!ltt_trace_add_type(perf->trace, type, error))
 			return false;
 		perf->side_band[i] = type;
@@ -141,14 +165,21 @@ LttEvent *perf_add_side_band(const Perf *perf, LttBatch *batch, const PerfRecord
 	const LttEventType *type = perf->side_band[record->type];
 	if (!type || record->size < records[record->type].size)
 		return NULL;
-	uint8_t *payload = ltt_batch_extend(batch, record->size + 1U);
+	bool has_build_id = record->type == PERF_MMAP2 && perf->has_mapped_build_ids;
+	uint32_t size = record->size + 1U + (has_build_id ? PERF_BUILD_ID_TEXT : 0);
+	uint8_t *payload = ltt_batch_extend(batch, size);
 	memcpy(payload, record->bytes, record->size);
 	payload[record->size] = 0; // ends a text that has no end
 	payload[MODE_AT] = record->misc & PERF_MISC_MODE;
 	payload[FLAG_AT] = (record->misc & PERF_MISC_FLAG) != 0;
+	payload[PREEMPTED_AT] = (record->misc & PERF_MISC_PREEMPTED) != 0;
+	if (has_build_id) { // it follows the file name
+		char *name = (char *)payload + records[PERF_MMAP2].size;
+		perf_mapping_build_id(record, name + strlen(name) + 1);
+	}
 
 	int64_t time = perf_time_of(perf, record, attr);
-	LttEvent *event = ltt_batch_add(batch, type, time, LTT_UNKNOWN, 0, payload, record->size + 1U);
+	LttEvent *event = ltt_batch_add(batch, type, time, LTT_UNKNOWN, 0, payload, size);
 	const uint8_t *end = record->bytes + record->size;
 	if (time != LTT_NO_TIME || !attr->trailer.time) // what the recorder makes up ends in zeros
 		perf_place_event(event, attr->trailer.tid ? end - attr->trailer.tid : NULL,

@@ -116,6 +116,7 @@ bool simpleperf_read_record(Perf *perf, uint32_t type, LttCursor body, GError **
 		return read_sized(&body, &data, error) &&
 		       perf_read_feature(perf, PERF_FEATURE_TRACING_DATA, data, error);
 	default:
+		perf_skip_record(perf, type);
 		return true;
 	}
 }

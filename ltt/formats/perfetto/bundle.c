@@ -2,8 +2,8 @@
 
 #include "bundle.h"
 
+#include "fast-path.h"
 #include "slots.h"
-#include "usual.h"
 
 enum { LONGEST_COMPACT_NAME = 256 }; // each event has a copy of its name
 
@@ -12,7 +12,7 @@ struct PerfettoBundleReader {
 	GHashTable *described; // types by number, of this bundle
 	GArray *names;	       // of LttProto, for compact events
 	GString *message;
-	PerfettoUsualFunc read_usual;
+	PerfettoFastPath fast_path;
 
 	/* Of the bundle being read. */
 	LttProto bundle;
@@ -28,7 +28,7 @@ static size_t slots_end(const LttField *fields)
 	return (size_t)last->layout->offset + perfetto_slot_size(last);
 }
 
-/* Sets @field in a @payload of @size bytes, which has room for its text. Returns the new size. */
+/* Sets @field in a @payload of @size bytes, which has space for its text. Returns the new size. */
 LTT_PROTO_INLINE size_t set_slot(uint8_t *payload, size_t size, const LttField *field,
 				 const LttProtoField *wire)
 {
@@ -59,7 +59,7 @@ static bool check_type(PerfettoBundleReader *reader, const LttEventType *type)
 	return type;
 }
 
-/* The payload is the last @size bytes of the output. @source tells the event's position. */
+/* The payload is the last @size bytes of the output. @source gives the event's position. */
 LTT_PROTO_INLINE LttEvent *add_event(const PerfettoBundleReader *reader, const LttEventType *type,
 				     uint64_t time, const uint8_t *source, size_t size)
 {
@@ -78,14 +78,28 @@ static size_t copy_message(LttBatch *out, LttProto message)
 
 static size_t copy_to_slots(LttBatch *out, const LttField *fields, LttProto message)
 {
-	size_t size = slots_end(fields), room = size + ltt_proto_left(message);
-	uint8_t *payload = ltt_batch_extend(out, room);
+	size_t size = slots_end(fields), space = size + ltt_proto_left(message);
+	uint8_t *payload = memset(ltt_batch_extend(out, space), MARK_ABSENT, PERFETTO_MARKS);
 	for (uint32_t i = 0; i < fields->n_members; i++) {
 		LttProtoField wire = ltt_proto_find(message, perfetto_field_tag(fields->members[i]));
 		size = set_slot(payload, size, fields->members[i], &wire);
 	}
-	out->size -= room - size;
+	out->size -= space - size;
 	return size;
+}
+
+/* Adds @flags to the payload of @size bytes that ends the output. Returns its new size. */
+static size_t add_flags(PerfettoBundleReader *reader, const LttEventType *type, size_t size, uint8_t flags)
+{
+	LttBatch *out = reader->sink.out;
+	if (type->decoder == &perfetto_slot_decoder) {
+		uint8_t *payload = out->bytes + out->size - size;
+		payload[type->common_flags->index] = MARK_PRESENT;
+		payload[PERFETTO_FLAGS_SLOT] = flags;
+		return size;
+	}
+	wire_put_number(g_string_truncate(reader->message, 0), PERFETTO_FLAGS_TAG, flags);
+	return size + copy_message(out, wire_of(reader->message));
 }
 
 /* Turns the named values of a generic event into the numbered fields of a type, in reader->message. */
@@ -174,12 +188,14 @@ static bool read_any_event(PerfettoBundleReader *reader, LttProto event)
 {
 	const uint8_t *source = event.at;
 	uint64_t time = 0, pid = 0;
-	LttProtoField payload = { .bytes = { source, source } };
+	LttProtoField payload = { .bytes = { source, source } }, flags = { 0 };
 	for (LttProtoField field; ltt_proto_next(&event, &field);) {
 		if (field.tag == FTRACE_TIME)
 			time = field.value;
 		else if (field.tag == FTRACE_PID)
 			pid = field.value;
+		else if (field.tag == FTRACE_FLAGS)
+			flags = field;
 		else if (ltt_proto_has_bytes(field.tag))
 			payload = field;
 	}
@@ -195,6 +211,8 @@ static bool read_any_event(PerfettoBundleReader *reader, LttProto event)
 			      ? copy_to_slots(reader->sink.out, type->fields, payload.bytes)
 			      : copy_message(reader->sink.out,
 					     is_generic ? wire_of(reader->message) : payload.bytes);
+	if (flags.tag && type->common_flags)
+		size = add_flags(reader, type, size, (uint8_t)flags.value);
 	add_event(reader, type, time, source, size)->tid = (int32_t)pid;
 	return true;
 }
@@ -228,8 +246,8 @@ static const CompactList compact_lists[] = {
 LTT_PROTO_INLINE size_t fill_compact_slots(PerfettoBundleReader *reader, const CompactList *list,
 					   const LttField *fields, WireNumbers *columns)
 {
-	size_t size = slots_end(fields), room = size + LONGEST_COMPACT_NAME;
-	uint8_t *payload = ltt_batch_extend(reader->sink.out, room);
+	size_t size = slots_end(fields), space = size + LONGEST_COMPACT_NAME;
+	uint8_t *payload = ltt_batch_extend(reader->sink.out, space);
 #pragma GCC unroll 5
 	for (uint32_t i = 0; i < list->n_fields; i++) {
 		LttProtoField wire = { .tag = LTT_PROTO_VARINT(list->fields[i]), .bytes = reader->bundle };
@@ -245,7 +263,7 @@ LTT_PROTO_INLINE size_t fill_compact_slots(PerfettoBundleReader *reader, const C
 		}
 		size = set_slot(payload, size, fields->members[i], &wire);
 	}
-	reader->sink.out->size -= room - size;
+	reader->sink.out->size -= space - size;
 	return size;
 }
 
@@ -297,7 +315,7 @@ static bool read_fields(PerfettoBundleReader *reader, bool *follows_loss)
 	LttProtoField field;
 	bool ok = true;
 	while (ok) {
-		rest.at = reader->read_usual(&reader->sink, rest);
+		rest.at = reader->fast_path(&reader->sink, rest);
 		if (!ltt_proto_next(&rest, &field))
 			break;
 		if (field.tag == BUNDLE_EVENT)
@@ -361,6 +379,6 @@ PerfettoBundleReader *perfetto_bundle_reader_new(PerfettoTypes *types)
 	reader->described = g_hash_table_new(NULL, NULL);
 	reader->names = g_array_new(false, false, sizeof(LttProto));
 	reader->message = g_string_new(NULL);
-	reader->read_usual = perfetto_fastest_usual();
+	reader->fast_path = perfetto_best_fast_path();
 	return ltt_trace_own(types->trace, reader, reader_clear);
 }

@@ -28,7 +28,7 @@ PerfettoBundleReader *perfetto_bundle_reader_new(PerfettoTypes *types);
  * Adds the events, list after list, to @out, with a copy of their payloads. A loss is an event without a
  * type.
  * @position: that of the bundle's first byte.
- * Returns: NULL, or why the bundle is left out whole.
+ * Returns: NULL, or why the bundle is skipped whole.
  */
 const char *perfetto_bundle_read(PerfettoBundleReader *reader, LttProto bundle, uint64_t position,
 				 LttBatch *out);

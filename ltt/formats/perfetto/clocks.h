@@ -34,7 +34,7 @@ typedef struct PerfettoClocks PerfettoClocks;
 PerfettoClocks *perfetto_clocks_new(void);
 void perfetto_clocks_free(PerfettoClocks *clocks);
 
-/** Notes that @readings were taken at one instant. Scoped clocks are left out. Fails past the limit. */
+/** Notes that @readings were taken at one instant. Scoped clocks are skipped. Fails past the limit. */
 bool perfetto_clocks_add(PerfettoClocks *clocks, const PerfettoReading *readings, size_t n_readings);
 
 /** After the last snapshot: finds the shortest way from each clock to @target. */

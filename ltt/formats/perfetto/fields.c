@@ -1,4 +1,4 @@
-/* Decoding the fields of an event, from a message or from slots. */
+/* Decoding the fields of an event, from a message, from slots or from a sample. */
 #include "config.h"
 
 #include "types.h"
@@ -42,7 +42,7 @@ static bool add_elements(LttValues *values, const LttField *sequence, LttProto m
 		for (LttProto bytes = wire_bytes(message, tag); ok && bytes.at != bytes.end; bytes.at++)
 			ok = add_scalar(values, element, &(LttProtoField){ .value = *bytes.at });
 	} else {
-		WireNumbers numbers = { .message = message, .tag = tag };
+		WireNumbers numbers = wire_numbers(message, tag);
 		while (ok && wire_next_number(&numbers, &wire.value))
 			ok = add_scalar(values, element, &wire);
 		ok = ok && ltt_proto_is_done(numbers.packed);
@@ -124,7 +124,7 @@ static bool read_from_message(const LttEvent *event, const LttField *field, LttV
 {
 	const LttField *scope = field->layout->scope;
 	bool is_outermost = field->index - 1 < scope->n_members && scope->members[field->index - 1] == field;
-	if (field->kind > LTT_KIND_STRING || !is_outermost)
+	if (field->kind > LTT_KIND_STRING || (!is_outermost && field != event->type->common_flags))
 		return false;
 	LttProtoField wire = ltt_proto_find(ltt_proto(event->data, event->size), perfetto_field_tag(field));
 	set_scalar(value, &wire);
@@ -165,3 +165,41 @@ static bool decode_slots(const LttEvent *event, const LttField *scope, LttValues
 }
 
 const LttDecoder perfetto_slot_decoder = { .decode = decode_slots, .read = read_slot };
+
+static bool add_text(LttValues *values, const LttField *field, LttProto text)
+{
+	return add_scalar(values, field, &(LttProtoField){ .value = ltt_proto_left(text), .bytes = text });
+}
+
+/* Column 0 is the frames' addresses, and the others are their strings. */
+static bool add_column(LttValues *values, const LttField *sequence, LttProto frames, size_t column)
+{
+	uint32_t index = values->length;
+	const LttField *element = sequence->members[0];
+	bool ok = ltt_values_add(values, sequence);
+	for (; ok && !ltt_proto_is_done(frames); frames.at += sizeof(void *)) {
+		const PerfettoFrame *frame;
+		memcpy(&frame, frames.at, sizeof(void *));
+		ok = column > 0 ? add_text(values, element, frame->strings[column - 1])
+				: add_scalar(values, element, &(LttProtoField){ .value = frame->address });
+	}
+	if (ok)
+		ltt_values_close(values, index, values->length - index - 1);
+	return ok;
+}
+
+static bool decode_sample(const LttEvent *event, const LttField *scope, LttValues *values)
+{
+	enum { PERIOD, TIMEBASE, FIRST_COLUMN };
+	PerfettoSample sample;
+	memcpy(&sample, event->data, sizeof sample);
+	LttProto frames = ltt_proto(event->data + sizeof sample, event->size - sizeof sample);
+	bool ok = add_scalar(values, scope->members[PERIOD], &(LttProtoField){ .value = sample.period }) &&
+		  (ltt_proto_is_done(sample.timebase) ||
+		   add_text(values, scope->members[TIMEBASE], sample.timebase));
+	for (uint32_t i = FIRST_COLUMN; ok && !ltt_proto_is_done(frames) && i < scope->n_members; i++)
+		ok = add_column(values, scope->members[i], frames, i - FIRST_COLUMN);
+	return ok;
+}
+
+const LttDecoder perfetto_sample_decoder = { .decode = decode_sample };

@@ -4,17 +4,23 @@
 
 #include "bundle.h"
 
-enum { SHORTEST_STRETCH = 16 << 10, STRETCHES_IN_A_FILE = 1 << 15, MOST_READINGS = 64 };
+enum { SHORTEST_EXTENT = 16 << 10, EXTENTS_IN_A_FILE = 1 << 15, MOST_READINGS = 64 };
 
-typedef enum { READINGS, TRACKS, SEQUENCES, N_LIMITS } Limit;
+typedef enum { READINGS, TRACKS, SEQUENCES, NAMESPACED, SYMBOLS, N_LIMITS } Limit;
+
+/** What the tracing service lost, summed over its buffers. */
+typedef struct {
+	uint64_t overwritten, discarded, writer_losses;
+} BufferLoss;
 
 typedef struct {
 	PerfettoIndex *index;
-	size_t stretch_size;
+	size_t extent_size;
 	PerfettoPlace previous; // the last valid packet
 	uint64_t unbroken_from; // no damage lies between this offset and it
 	GHashTable *sequences;	// those that were met
 	PerfettoOutline first_bundle;
+	BufferLoss buffer_loss;
 	uint64_t last_pair;
 	uint32_t primary_clock, n_cpus;
 	bool has_bundles, has_other_machines;
@@ -31,6 +37,10 @@ static void pass_limit(Pass *pass, Limit limit, const PerfettoPlace *place)
 		[TRACKS] = { LTT_MAX_PERFETTO_TRACKS, "tracks", "further ones have no name or thread" },
 		[SEQUENCES] = { LTT_MAX_PERFETTO_SEQUENCES, "sequences",
 				"the earlier ones lose their state" },
+		[NAMESPACED] = { LTT_MAX_PERFETTO_TRACKS, "threads in PID namespaces",
+				 "further ones are not matched with their tracks" },
+		[SYMBOLS] = { LTT_MAX_PERFETTO_SYMBOLS, "interned kernel symbols",
+			      "further ones have no name" },
 	};
 	if (!pass->is_past[limit])
 		ltt_trace_notice(pass->index->trace, LTT_NOTICE_DAMAGE, pass->index->file->path,
@@ -40,19 +50,19 @@ static void pass_limit(Pass *pass, Limit limit, const PerfettoPlace *place)
 	pass->is_past[limit] = true;
 }
 
-/* A stretch holds nothing but valid packets, so that damage is met and reported once. */
-static PerfettoStretch *extend_stretches(const Pass *pass, GArray *stretches, const PerfettoPlace *place)
+/* An extent holds nothing but valid packets, so that damage is met and reported once. */
+static PerfettoExtent *extend_extents(const Pass *pass, GArray *extents, const PerfettoPlace *place)
 {
-	PerfettoStretch *last =
-		stretches->len > 0 ? &g_array_index(stretches, PerfettoStretch, stretches->len - 1) : NULL;
+	PerfettoExtent *last =
+		extents->len > 0 ? &g_array_index(extents, PerfettoExtent, extents->len - 1) : NULL;
 	if (last && last->place.wrapper == place->wrapper && last->place.offset >= pass->unbroken_from &&
-	    place->offset - last->place.offset < pass->stretch_size) {
+	    place->offset - last->place.offset < pass->extent_size) {
 		last->place.size = (uint32_t)(place->offset - last->place.offset) + place->size;
 		return last;
 	}
-	PerfettoStretch stretch = { *place, INT64_MAX, INT64_MIN, stretches->len, false };
-	g_array_append_val(stretches, stretch);
-	return &g_array_index(stretches, PerfettoStretch, stretch.rank);
+	PerfettoExtent extent = { *place, INT64_MAX, INT64_MIN, extents->len, false };
+	g_array_append_val(extents, extent);
+	return &g_array_index(extents, PerfettoExtent, extent.rank);
 }
 
 static uint32_t clock_of_ftrace(uint32_t ftrace_clock)
@@ -62,10 +72,10 @@ static uint32_t clock_of_ftrace(uint32_t ftrace_clock)
 						 : PERFETTO_FTRACE_CLOCK;
 }
 
-static bool note_bundle(Pass *pass, LttProto bundle, const PerfettoPlace *place)
+static bool note_bundle(Pass *pass, const PerfettoPacket *packet, const PerfettoPlace *place)
 {
 	PerfettoOutline outline;
-	if (!perfetto_bundle_outline(bundle, &outline))
+	if (!perfetto_bundle_outline(packet->payload, &outline))
 		return false;
 	pass->n_cpus = MAX(pass->n_cpus, outline.cpu + 1);
 	if (outline.clock != FTRACE_BOOT && outline.boot_time != 0 && outline.boot_time != pass->last_pair) {
@@ -79,9 +89,12 @@ static bool note_bundle(Pass *pass, LttProto bundle, const PerfettoPlace *place)
 		pass->first_bundle = outline;
 		pass->has_bundles = true;
 	}
-	PerfettoStretch *stretch = extend_stretches(pass, pass->index->stretches, place);
-	stretch->earliest = MIN(stretch->earliest, outline.earliest);
-	stretch->latest = MAX(stretch->latest, outline.latest);
+	PerfettoExtent *extent = extend_extents(pass, pass->index->extents, place);
+	extent->earliest = MIN(extent->earliest, outline.earliest);
+	extent->latest = MAX(extent->latest, outline.latest);
+	if (!perfetto_kernel_symbols_add(pass->index->symbols, packet,
+					 perfetto_packet_order(extent, place->offset - extent->place.offset)))
+		pass_limit(pass, SYMBOLS, place);
 	return true;
 }
 
@@ -120,6 +133,36 @@ static void note_stats(GArray *losses, LttProto stats)
 	}
 }
 
+/* The counts are cumulative, so the last packet has them all. */
+static BufferLoss read_buffer_loss(LttProto stats)
+{
+	BufferLoss loss = { 0 };
+	for (LttProto buffer; wire_next(&stats, TRACE_STATS_BUFFER, &buffer);) {
+		loss.overwritten += wire_number(buffer, BUFFER_CHUNKS_OVERWRITTEN);
+		loss.discarded += wire_number(buffer, BUFFER_CHUNKS_DISCARDED);
+		loss.writer_losses += wire_number(buffer, BUFFER_WRITER_LOSSES);
+	}
+	return loss;
+}
+
+static void warn_of_buffer_loss(const PerfettoIndex *index, BufferLoss loss)
+{
+	const struct {
+		uint64_t count;
+		const char *text;
+	} warnings[] = {
+		{ loss.overwritten, "chunks were overwritten in a full ring buffer, so the oldest data is "
+				    "missing; raise size_kb" },
+		{ loss.discarded,
+		  "chunks were discarded by a full buffer, so the newest data is missing; raise size_kb" },
+		{ loss.writer_losses, "times a writer dropped packets because its shared memory was full" },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++)
+		if (warnings[i].count > 0)
+			ltt_trace_notice(index->trace, LTT_NOTICE_WARNING, index->file->path,
+					 "%" PRIu64 " %s", warnings[i].count, warnings[i].text);
+}
+
 /* The first value counts: the trace keeps every text that it is given. */
 static void set_text(LttTrace *trace, const char *property, LttProto text)
 {
@@ -140,6 +183,12 @@ static void note_system(Pass *pass, LttProto system)
 		pass->n_cpus = MAX(pass->n_cpus, (uint32_t)n_cpus);
 }
 
+static void skip_packet(const PerfettoIndex *index, uint32_t number)
+{
+	const char *name = perfetto_packet_name(number);
+	ltt_trace_skip(index->trace, name ? name : "packet field", name ? LTT_UNKNOWN : (int64_t)number, 1);
+}
+
 static void note_other(Pass *pass, const PerfettoPacket *packet, const PerfettoPlace *place)
 {
 	PerfettoIndex *index = pass->index;
@@ -147,13 +196,21 @@ static void note_other(Pass *pass, const PerfettoPacket *packet, const PerfettoP
 		note_snapshot(pass, packet->payload, place);
 	else if (packet->kind == PACKET_FTRACE_STATS)
 		note_stats(index->losses, packet->payload);
+	else if (packet->kind == PACKET_TRACE_STATS)
+		pass->buffer_loss = read_buffer_loss(packet->payload);
 	else if (packet->kind == PACKET_SYSTEM_INFO)
 		note_system(pass, packet->payload);
 	else
 		index->has_side_band |= packet->kind != 0;
-	if (packet->kind == PACKET_TRACK && !perfetto_tracks_add(index->tracks, packet->payload))
+	if (packet->kind == PACKET_TRACK &&
+	    !perfetto_tracks_add(index->tracks, packet->payload, packet->writer))
 		pass_limit(pass, TRACKS, place);
-	extend_stretches(pass, index->others, place);
+	if (packet->kind == PACKET_PROCESS_TREE &&
+	    !perfetto_namespaces_add(index->namespaces, packet->payload))
+		pass_limit(pass, NAMESPACED, place);
+	if (packet->kind == 0 && packet->unread != 0)
+		skip_packet(index, packet->unread);
+	extend_extents(pass, index->others, place);
 }
 
 /* The service marks the first packet of a sequence as following a drop, too. */
@@ -174,9 +231,10 @@ static bool note_packet(void *data, const PerfettoPacket *packet, const Perfetto
 	if (packet->machine != 0) { // its CPUs and threads would be taken for those of the host
 		if (!pass->has_other_machines)
 			ltt_trace_notice(pass->index->trace, LTT_NOTICE_DAMAGE, pass->index->file->path,
-					 "offset %" PRIu64 ": the packets of other machines are left out",
+					 "offset %" PRIu64 ": the packets of other machines are skipped",
 					 perfetto_shown_offset(place, 0));
 		pass->has_other_machines = true;
+		perfetto_skip(pass->index, "packet of another machine");
 		return true;
 	}
 	if (place->wrapper != pass->previous.wrapper ||
@@ -184,7 +242,7 @@ static bool note_packet(void *data, const PerfettoPacket *packet, const Perfetto
 		pass->unbroken_from = place->offset;
 	if (packet->kind != PACKET_BUNDLE)
 		note_other(pass, packet, place);
-	else if (!note_bundle(pass, packet->payload, place))
+	else if (!note_bundle(pass, packet, place))
 		return false;
 	note_sequence(pass, packet, place);
 	pass->previous = *place;
@@ -215,6 +273,9 @@ static void finish(const Pass *pass)
 			 : pass->primary_clock ? pass->primary_clock
 					       : PERFETTO_BOOTTIME;
 	perfetto_clocks_aim(index->clocks, clock);
+	perfetto_tracks_translate(index->tracks, index->namespaces);
+	perfetto_kernel_symbols_sort(index->symbols);
+	warn_of_buffer_loss(index, pass->buffer_loss);
 	set_text(index->trace, "tracer", wire_text("Perfetto"));
 	if (pass->n_cpus > 0)
 		ltt_trace_set_property(index->trace, "cpus", "%" PRIu32, pass->n_cpus);
@@ -226,11 +287,12 @@ static void finish(const Pass *pass)
 static void index_clear(void *data)
 {
 	PerfettoIndex *index = data;
-	g_array_unref(index->stretches);
+	g_array_unref(index->extents);
 	g_array_unref(index->others);
 	g_array_unref(index->losses);
 	perfetto_clocks_free(index->clocks);
 	perfetto_tracks_free(index->tracks);
+	perfetto_namespaces_free(index->namespaces);
 }
 
 PerfettoIndex *perfetto_index_new(LttTrace *trace, const LttFile *file, GError **error)
@@ -238,16 +300,17 @@ PerfettoIndex *perfetto_index_new(LttTrace *trace, const LttFile *file, GError *
 	PerfettoIndex *index = ltt_trace_alloc(trace, sizeof *index);
 	*index = (PerfettoIndex){ .trace = trace,
 				  .file = file,
-				  .stretches = g_array_new(false, false, sizeof(PerfettoStretch)),
-				  .others = g_array_new(false, false, sizeof(PerfettoStretch)),
+				  .extents = g_array_new(false, false, sizeof(PerfettoExtent)),
+				  .others = g_array_new(false, false, sizeof(PerfettoExtent)),
 				  .losses = g_array_new(false, true, sizeof(PerfettoLoss)),
 				  .clocks = perfetto_clocks_new(),
-				  .tracks = perfetto_tracks_new() };
+				  .tracks = perfetto_tracks_new(),
+				  .namespaces = perfetto_namespaces_new(),
+				  .symbols = perfetto_kernel_symbols_new(trace) };
 	ltt_trace_own(trace, index, index_clear);
 	g_autoptr(GHashTable) sequences = g_hash_table_new(NULL, NULL);
 	Pass pass = { .index = index,
-		      .stretch_size =
-			      CLAMP(file->size / STRETCHES_IN_A_FILE, SHORTEST_STRETCH, LTT_MAX_RECORD),
+		      .extent_size = CLAMP(file->size / EXTENTS_IN_A_FILE, SHORTEST_EXTENT, LTT_MAX_RECORD),
 		      .sequences = sequences };
 	if (!perfetto_walk(trace, file, note_packet, &pass, error))
 		return NULL;
@@ -255,9 +318,9 @@ PerfettoIndex *perfetto_index_new(LttTrace *trace, const LttFile *file, GError *
 	return index;
 }
 
-LttProto perfetto_stretch_read(const PerfettoStretch *stretch, GString *buffer, GError **error)
+LttProto perfetto_extent_read(const PerfettoExtent *extent, GString *buffer, GError **error)
 {
-	const PerfettoPlace *place = &stretch->place;
+	const PerfettoPlace *place = &extent->place;
 	g_string_set_size(buffer, place->size + PERFETTO_BUNDLE_SLACK);
 	memset(buffer->str + place->size, 0, PERFETTO_BUNDLE_SLACK);
 	bool ok = ltt_file_read(place->file, place->offset, buffer->str, place->size, error);

@@ -3,6 +3,7 @@
 #define PERFETTO_INDEX_H
 
 #include "clocks.h"
+#include "kernel-symbols.h"
 #include "tracks.h"
 #include "walk.h"
 
@@ -12,7 +13,7 @@ typedef struct {
 	int64_t earliest, latest;
 	uint32_t rank;	// in the order of the file
 	bool is_record; // holds a run of PerfettoRecord, not packets
-} PerfettoStretch;
+} PerfettoExtent;
 
 /** The kernel's count of the events that it lost on a CPU. */
 typedef struct {
@@ -23,19 +24,33 @@ typedef struct {
 typedef struct {
 	LttTrace *trace;
 	const LttFile *file;
-	GArray *stretches; // of PerfettoStretch: those with events, in the end by their earliest time
-	GArray *others;	   // of PerfettoStretch: the packets that are no bundles, in the order of the file
-	GArray *losses;	   // of PerfettoLoss, by CPU
+	GArray *extents; // of PerfettoExtent: those with events, in the end by their earliest time
+	GArray *others;	 // of PerfettoExtent: the packets that are no bundles, in the order of the file
+	GArray *losses;	 // of PerfettoLoss, by CPU
 	bool has_side_band, has_dropped_packets;
 	PerfettoClocks *clocks;
 	PerfettoTracks *tracks;
+	PerfettoNamespaces *namespaces;
+	PerfettoKernelSymbols *symbols;
 } PerfettoIndex;
+
+/** Orders the packets of bundles as the file does. The packet lies @at bytes into @extent. */
+static inline uint64_t perfetto_packet_order(const PerfettoExtent *extent, uint64_t at)
+{
+	return (uint64_t)extent->rank << 32 | at;
+}
+
+/** Counts a record that is not read. @kind is a literal. */
+static inline void perfetto_skip(const PerfettoIndex *index, const char *kind)
+{
+	ltt_trace_skip(index->trace, kind, LTT_UNKNOWN, 1);
+}
 
 /** Returns: (transfer none) (nullable): the index, which the trace owns. Sets the trace's properties. */
 PerfettoIndex *perfetto_index_new(LttTrace *trace, const LttFile *file, GError **error);
 
-/** Returns what @buffer now holds of @stretch, with PERFETTO_BUNDLE_SLACK bytes after it; nothing on failure.
+/** Returns what @buffer now holds of @extent, with PERFETTO_BUNDLE_SLACK bytes after it; nothing on failure.
  */
-LttProto perfetto_stretch_read(const PerfettoStretch *stretch, GString *buffer, GError **error);
+LttProto perfetto_extent_read(const PerfettoExtent *extent, GString *buffer, GError **error);
 
 #endif

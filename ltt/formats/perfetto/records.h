@@ -8,20 +8,25 @@
 /** Its message follows it. */
 typedef struct {
 	int64_t time;
-	int32_t tid, pid;
+	int32_t cpu, tid, pid;
 	PerfettoMade type;
-	uint32_t size;
+	uint64_t size;
 } PerfettoRecord;
+
+static inline PerfettoRecord perfetto_record(PerfettoMade type, int64_t time, int32_t tid, int32_t pid)
+{
+	return (PerfettoRecord){ .time = time, .cpu = LTT_UNKNOWN, .tid = tid, .pid = pid, .type = type };
+}
 
 typedef struct PerfettoRecords PerfettoRecords;
 
-/** The runs become stretches of @index. */
+/** The runs become extents of @index. */
 PerfettoRecords *perfetto_records_new(PerfettoIndex *index);
 void perfetto_records_add(PerfettoRecords *records, PerfettoRecord record, LttProto message);
 /** Writes what is left, and frees @records. Fails if any of them could not be written. */
 bool perfetto_records_finish(PerfettoRecords *records, GError **error);
 
-/** Adds the events of a stretch of records, whose first byte has @position, to @out. */
+/** Adds the events of an extent of records, whose first byte has @position, to @out. */
 void perfetto_records_read(PerfettoTypes *types, LttProto bytes, uint64_t position, LttBatch *out);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
 	uint32_t table;
 	uint64_t id;
 	uint64_t value; // a counter's, or the length of the text that follows
+	const void *memo;
 } Entry;
 
 typedef struct {
@@ -35,6 +36,7 @@ PerfettoSequence *perfetto_sequence_new(void)
 		(PerfettoSequence){ .entries = g_hash_table_new_full(hash_entry, entries_equal, g_free, NULL),
 				    .clocks = g_array_new(false, false, sizeof(ScopedClock)),
 				    .event_defaults = g_string_new(NULL),
+				    .sample_defaults = g_string_new(NULL),
 				    .tid = LTT_UNKNOWN,
 				    .pid = LTT_UNKNOWN };
 	return sequence;
@@ -45,6 +47,7 @@ void perfetto_sequence_free(PerfettoSequence *sequence)
 	g_hash_table_unref(sequence->entries);
 	g_array_unref(sequence->clocks);
 	g_string_free(sequence->event_defaults, true);
+	g_string_free(sequence->sample_defaults, true);
 	g_free(sequence);
 }
 
@@ -52,7 +55,7 @@ static Entry *add_entry(PerfettoSequence *sequence, uint32_t table, uint64_t id,
 {
 	size_t length = ltt_proto_left(text);
 	Entry *entry = g_malloc(sizeof *entry + length);
-	*entry = (Entry){ table, id, length };
+	*entry = (Entry){ table, id, length, NULL };
 	memcpy(entry + 1, text.at, length);
 	g_hash_table_add(sequence->entries, entry);
 	return entry;
@@ -60,30 +63,53 @@ static Entry *add_entry(PerfettoSequence *sequence, uint32_t table, uint64_t id,
 
 LttProto perfetto_sequence_text(const PerfettoSequence *sequence, uint32_t table, uint64_t iid)
 {
-	const Entry *entry = g_hash_table_lookup(sequence->entries, &(Entry){ table, iid, 0 });
+	const Entry *entry = g_hash_table_lookup(sequence->entries, &(Entry){ .table = table, .id = iid });
 	return entry ? ltt_proto(entry + 1, entry->value) : wire_text("");
+}
+
+const void **perfetto_sequence_memo(const PerfettoSequence *sequence, uint32_t table, uint64_t iid)
+{
+	Entry *entry = g_hash_table_lookup(sequence->entries, &(Entry){ .table = table, .id = iid });
+	return entry ? &entry->memo : NULL;
 }
 
 uint64_t *perfetto_sequence_counter(PerfettoSequence *sequence, uint64_t track)
 {
-	Entry *entry = g_hash_table_lookup(sequence->entries, &(Entry){ COUNTERS, track, 0 });
+	Entry *entry = g_hash_table_lookup(sequence->entries, &(Entry){ .table = COUNTERS, .id = track });
 	return &(entry ? entry : add_entry(sequence, COUNTERS, track, wire_text("")))->value;
 }
 
 static void intern(PerfettoSequence *sequence, LttProto interned)
 {
-	for (LttProtoField field; ltt_proto_next(&interned, &field);)
-		if (field.tag == INTERNED_CATEGORY || field.tag == INTERNED_NAME ||
-		    field.tag == INTERNED_ANNOTATION_NAME || field.tag == INTERNED_ANNOTATION_STRING)
-			add_entry(sequence, field.tag, wire_number(field.bytes, INTERNED_IID),
-				  wire_bytes(field.bytes, INTERNED_TEXT));
+	for (LttProtoField field; ltt_proto_next(&interned, &field);) {
+		uint64_t iid = wire_number(field.bytes, INTERNED_IID);
+		switch (field.tag) {
+		case INTERNED_CATEGORY:
+		case INTERNED_NAME:
+		case INTERNED_ANNOTATION_NAME:
+		case INTERNED_ANNOTATION_STRING:
+		case INTERNED_FUNCTION:
+		case INTERNED_BUILD_ID:
+		case INTERNED_PATH:
+			add_entry(sequence, field.tag, iid, wire_bytes(field.bytes, INTERNED_TEXT));
+			break;
+		case INTERNED_STACK:
+		case INTERNED_FRAME:
+		case INTERNED_MAPPING:
+			add_entry(sequence, field.tag, iid, field.bytes);
+			break;
+		default:
+			break;
+		}
+	}
 }
 
 static void set_defaults(PerfettoSequence *sequence, LttProto defaults)
 {
 	sequence->default_clock = (uint32_t)wire_number(defaults, DEFAULTS_CLOCK);
-	g_string_truncate(sequence->event_defaults, 0);
-	wire_append(sequence->event_defaults, wire_bytes(defaults, DEFAULTS_TRACK_EVENT));
+	wire_append(g_string_truncate(sequence->event_defaults, 0),
+		    wire_bytes(defaults, DEFAULTS_TRACK_EVENT));
+	wire_append(g_string_truncate(sequence->sample_defaults, 0), wire_bytes(defaults, DEFAULTS_SAMPLE));
 }
 
 static ScopedClock *find_clock(const PerfettoSequence *sequence, uint32_t id)

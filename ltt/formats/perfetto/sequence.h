@@ -8,7 +8,7 @@
 typedef struct {
 	GHashTable *entries; // interned texts and running counters
 	GArray *clocks;	     // its scoped ones
-	GString *event_defaults;
+	GString *event_defaults, *sample_defaults;
 	uint32_t default_clock;
 	bool is_valid, is_broken; // neither, until it is first cleared or follows a drop
 	int32_t tid, pid;	  // of its last thread descriptor, or LTT_UNKNOWN
@@ -29,8 +29,12 @@ bool perfetto_sequence_update(PerfettoSequence *sequence, const PerfettoPacket *
 bool perfetto_sequence_time(PerfettoSequence *sequence, const PerfettoPacket *packet,
 			    const PerfettoClocks *clocks, uint64_t *ns);
 
-/** The text with @iid in @table, an INTERNED_ tag; empty if there is none. */
+/** The text, or the message of a stack, frame or mapping, with @iid in @table, an INTERNED_ tag; empty if
+ * there is none. */
 LttProto perfetto_sequence_text(const PerfettoSequence *sequence, uint32_t table, uint64_t iid);
+
+/** Returns: (nullable): where to keep what was made of that entry, which is NULL at first. */
+const void **perfetto_sequence_memo(const PerfettoSequence *sequence, uint32_t table, uint64_t iid);
 
 /** Returns: (transfer none): the running value of the incremental counter @track; its bits are 0 at first. */
 uint64_t *perfetto_sequence_counter(PerfettoSequence *sequence, uint64_t track);

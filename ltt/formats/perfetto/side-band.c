@@ -5,7 +5,7 @@
 typedef struct {
 	PerfettoSideBand side;
 	GHashTable *sequences;
-	GHashTable *told[2]; // by pid and by tid, a hash of what was last said of it
+	GHashTable *described[2]; // by pid and by tid, a hash of what was last said of it
 	uint64_t n_stateless, first_stateless;
 } Resolver;
 
@@ -13,30 +13,28 @@ typedef struct {
  * The tracer looks a thread up after it has met it, at times long after. So what it first says holds from the
  * start, and has no time; a change has the time of its packet; a repetition is dropped.
  */
-static void tell(Resolver *resolver, PerfettoMade type, int32_t tid, int32_t pid)
+static void describe(Resolver *resolver, PerfettoMade type, int32_t tid, int32_t pid)
 {
 	PerfettoSideBand *side = &resolver->side;
-	GHashTable *told = resolver->told[type == MADE_THREAD];
+	GHashTable *described = resolver->described[type == MADE_THREAD];
 	void *id = GINT_TO_POINTER(tid), *hash = GUINT_TO_POINTER(g_string_hash(side->message) | 1U << 31);
-	void *before = g_hash_table_lookup(told, id);
+	void *before = g_hash_table_lookup(described, id);
 	if (before == hash)
 		return;
-	if (before || g_hash_table_size(told) < LTT_MAX_PERFETTO_TRACKS)
-		g_hash_table_insert(told, id, hash);
-	PerfettoRecord record = {
-		.time = before ? side->time : LTT_NO_TIME, .tid = tid, .pid = pid, .type = type
-	};
+	if (before || g_hash_table_size(described) < LTT_MAX_PERFETTO_TRACKS)
+		g_hash_table_insert(described, id, hash);
+	PerfettoRecord record = perfetto_record(type, before ? side->time : LTT_NO_TIME, tid, pid);
 	perfetto_records_add(side->records, record, wire_of(side->message));
 }
 
-static void tell_thread(Resolver *resolver, uint64_t tid, LttProtoField pid, LttProto name)
+static void describe_thread(Resolver *resolver, int32_t tid, int32_t pid, LttProto name)
 {
 	GString *message = g_string_truncate(resolver->side.message, 0);
 	wire_put_text(message, MADE_NAME, name);
-	wire_put_number(message, MADE_TID, tid);
-	if (pid.tag)
-		wire_put_number(message, MADE_PID, pid.value);
-	tell(resolver, MADE_THREAD, (int32_t)tid, pid.tag ? (int32_t)pid.value : LTT_UNKNOWN);
+	wire_put_number(message, MADE_TID, (uint64_t)tid);
+	if (pid != LTT_UNKNOWN)
+		wire_put_number(message, MADE_PID, (uint64_t)pid);
+	describe(resolver, MADE_THREAD, tid, pid);
 }
 
 static void copy_number(GString *message, uint32_t tag, LttProtoField number)
@@ -47,10 +45,10 @@ static void copy_number(GString *message, uint32_t tag, LttProtoField number)
 
 /** The tags of a process, which a tree and a descriptor number differently; 0 for what it lacks. */
 typedef struct {
-	uint32_t pid, name, ppid, uid, cmdline;
+	uint32_t name, ppid, uid, cmdline;
 } ProcessTags;
 
-static void tell_process(Resolver *resolver, LttProto process, ProcessTags tags)
+static void describe_process(Resolver *resolver, int32_t pid, LttProto process, ProcessTags tags)
 {
 	GString *message = g_string_truncate(resolver->side.message, 0);
 	GString *cmdline = g_string_truncate(resolver->side.text, 0);
@@ -61,42 +59,45 @@ static void tell_process(Resolver *resolver, LttProto process, ProcessTags tags)
 		wire_append(cmdline, word);
 		name = ltt_proto_is_done(name) ? word : name;
 	}
-	uint64_t pid = wire_number(process, tags.pid);
 	wire_put_text(message, MADE_NAME, name);
-	wire_put_number(message, MADE_PID, pid);
+	wire_put_number(message, MADE_PID, (uint64_t)pid);
 	copy_number(message, MADE_PPID, ltt_proto_find(process, tags.ppid));
 	copy_number(message, MADE_UID, ltt_proto_find(process, tags.uid));
 	wire_put_text(message, MADE_CMDLINE, wire_of(cmdline));
-	tell(resolver, MADE_PROCESS, (int32_t)pid, (int32_t)pid);
+	describe(resolver, MADE_PROCESS, pid, pid);
 }
 
 static void resolve_tree(Resolver *resolver, LttProto tree)
 {
 	for (LttProtoField field; ltt_proto_next(&tree, &field);) {
 		if (field.tag == TREE_PROCESS)
-			tell_process(resolver, field.bytes,
-				     (ProcessTags){ TREE_PID, 0, TREE_PPID, TREE_UID, TREE_CMDLINE });
+			describe_process(resolver, (int32_t)wire_number(field.bytes, TREE_PID), field.bytes,
+					 (ProcessTags){ 0, TREE_PPID, TREE_UID, TREE_CMDLINE });
 		else if (field.tag == TREE_THREAD)
-			tell_thread(resolver, wire_number(field.bytes, TREE_TID),
-				    ltt_proto_find(field.bytes, TREE_TGID),
-				    wire_bytes(field.bytes, TREE_THREAD_NAME));
+			describe_thread(resolver, (int32_t)wire_number(field.bytes, TREE_TID),
+					wire_id(field.bytes, TREE_TGID),
+					wire_bytes(field.bytes, TREE_THREAD_NAME));
 	}
 }
 
 static void resolve_process(Resolver *resolver, LttProto process)
 {
-	tell_process(resolver, process, (ProcessTags){ PROCESS_PID, PROCESS_NAME, 0, 0, PROCESS_CMDLINE });
+	const PerfettoSideBand *side = &resolver->side;
+	int32_t pid = (int32_t)wire_number(process, PROCESS_PID), tid = pid;
+	perfetto_namespaces_translate(side->index->namespaces, side->writer, &pid, &tid);
+	describe_process(resolver, pid, process, (ProcessTags){ PROCESS_NAME, 0, 0, PROCESS_CMDLINE });
 }
 
 static void resolve_thread(Resolver *resolver, LttProto thread)
 {
-	PerfettoSequence *sequence = resolver->side.sequence;
-	LttProtoField pid = ltt_proto_find(thread, THREAD_PID);
-	uint64_t tid = wire_number(thread, THREAD_TID);
-	sequence->tid = (int32_t)tid;
-	sequence->pid = pid.tag ? (int32_t)pid.value : LTT_UNKNOWN;
+	const PerfettoSideBand *side = &resolver->side;
+	PerfettoSequence *sequence = side->sequence;
+	sequence->tid = (int32_t)wire_number(thread, THREAD_TID);
+	sequence->pid = wire_id(thread, THREAD_PID);
+	perfetto_namespaces_translate(side->index->namespaces, side->writer, &sequence->pid, &sequence->tid);
 	sequence->time_us = wire_number(thread, THREAD_REFERENCE_US);
-	tell_thread(resolver, tid, pid, wire_bytes(thread, THREAD_NAME));
+	if (sequence->tid != LTT_UNKNOWN)
+		describe_thread(resolver, sequence->tid, sequence->pid, wire_bytes(thread, THREAD_NAME));
 }
 
 static void resolve_track(Resolver *resolver, LttProto track)
@@ -128,13 +129,16 @@ static void resolve_packet(Resolver *resolver, const PerfettoPacket *packet, uin
 	if (!perfetto_sequence_update(side->sequence, packet)) {
 		if (packet->kind == PACKET_TRACK_EVENT && resolver->n_stateless++ == 0)
 			resolver->first_stateless = offset;
+		if (packet->kind == PACKET_SAMPLE)
+			perfetto_skip(side->index, "perf sample whose interned stack was lost");
 		return;
 	}
 	uint64_t ns = (uint64_t)LTT_NO_TIME;
 	if (packet->has_timestamp &&
 	    !perfetto_sequence_time(side->sequence, packet, side->index->clocks, &ns))
-		side->has_foreign_time |= packet->kind == PACKET_TRACK_EVENT;
+		side->has_foreign_time |= packet->kind == PACKET_TRACK_EVENT || packet->kind == PACKET_SAMPLE;
 	side->time = (int64_t)ns;
+	side->writer = packet->writer;
 	if (packet->kind == PACKET_TRACK_EVENT)
 		perfetto_resolve_track_event(side, packet->payload);
 	else if (packet->kind == PACKET_PROCESS_TREE)
@@ -145,20 +149,28 @@ static void resolve_packet(Resolver *resolver, const PerfettoPacket *packet, uin
 		resolve_process(resolver, packet->payload);
 	else if (packet->kind == PACKET_THREAD)
 		resolve_thread(resolver, packet->payload);
+	else if (packet->kind == PACKET_SAMPLE)
+		perfetto_resolve_sample(side, packet->payload);
+	else if (packet->kind == PACKET_FRAME_TIMELINE)
+		perfetto_resolve_frame(side, packet->payload);
+	else if (packet->kind == PACKET_PROCESS_STATS)
+		perfetto_resolve_process_stats(side, packet->payload);
+	else if (packet->kind == PACKET_SYSTEM_STATS)
+		perfetto_resolve_system_stats(side, packet->payload);
 }
 
-static void resolve_stretch(Resolver *resolver, const PerfettoStretch *stretch, GString *buffer)
+static void resolve_extent(Resolver *resolver, const PerfettoExtent *extent, GString *buffer)
 {
 	const PerfettoIndex *index = resolver->side.index;
 	g_autoptr(GError) error = NULL;
-	LttProto all = perfetto_stretch_read(stretch, buffer, &error), rest = all, bytes;
+	LttProto all = perfetto_extent_read(extent, buffer, &error), rest = all, bytes;
 	if (error)
 		ltt_trace_notice(index->trace, LTT_NOTICE_DAMAGE, index->file->path, "%s", error->message);
 	for (const uint8_t *start = rest.at; wire_next(&rest, TRACE_PACKET, &bytes); start = rest.at) {
 		PerfettoPacket packet;
 		if (perfetto_packet_parse(bytes, &packet) && packet.kind != PACKET_BUNDLE)
 			resolve_packet(resolver, &packet,
-				       perfetto_shown_offset(&stretch->place, (size_t)(start - all.at)));
+				       perfetto_shown_offset(&extent->place, (size_t)(start - all.at)));
 	}
 }
 
@@ -172,9 +184,9 @@ static void warn(const Resolver *resolver)
 				 "the names and times that they refer to",
 				 resolver->first_stateless, resolver->n_stateless);
 	if (resolver->side.has_foreign_time)
-		ltt_trace_notice(
-			index->trace, LTT_NOTICE_WARNING, index->file->path,
-			"some track events keep their own clock, as no snapshot ties it to the trace's");
+		ltt_trace_notice(index->trace, LTT_NOTICE_WARNING, index->file->path,
+				 "no clock snapshot covers some track events or samples; their timestamps "
+				 "are unchanged");
 }
 
 bool perfetto_resolve_side_band(PerfettoIndex *index, GError **error)
@@ -183,19 +195,22 @@ bool perfetto_resolve_side_band(PerfettoIndex *index, GError **error)
 	g_autoptr(GString) message = g_string_new(NULL);
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autoptr(GString) argument = g_string_new(NULL);
+	g_autoptr(GHashTable) frames = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) sequences =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)perfetto_sequence_free);
 	Resolver resolver = {
 		.side = { index, perfetto_records_new(index), .message = message, .text = text,
-			  .argument = argument },
+			  .argument = argument, .open_frames = frames },
 		.sequences = sequences,
-		.told = { processes, threads },
+		.described = { processes, threads },
 	};
 	for (guint i = 0; index->has_side_band && i < index->others->len; i++)
-		resolve_stretch(&resolver, &g_array_index(index->others, PerfettoStretch, i), buffer);
+		resolve_extent(&resolver, &g_array_index(index->others, PerfettoExtent, i), buffer);
 	g_free(g_array_steal(index->others, NULL));
+	perfetto_end_open_frames(&resolver.side);
 	warn(&resolver);
+	perfetto_finish_samples(&resolver.side);
 	return perfetto_records_finish(resolver.side.records, error);
 }

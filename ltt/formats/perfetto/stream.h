@@ -1,4 +1,4 @@
-/* The second pass: merges the stretches of an index, opening each when its earliest time is reached. */
+/* The second pass: merges the extents of an index, opening each when its earliest time is reached. */
 #ifndef PERFETTO_STREAM_H
 #define PERFETTO_STREAM_H
 

@@ -150,7 +150,7 @@ static void add_category(GString *categories, LttProto category)
 static void join_categories(const PerfettoSideBand *side, LttProto event)
 {
 	g_string_truncate(side->text, 0);
-	WireNumbers iids = { .message = event, .tag = TRACK_EVENT_CATEGORY_IID };
+	WireNumbers iids = wire_numbers(event, TRACK_EVENT_CATEGORY_IID);
 	for (uint64_t iid; wire_next_number(&iids, &iid);)
 		add_category(side->text, perfetto_sequence_text(side->sequence, INTERNED_CATEGORY, iid));
 	for (LttProto category; wire_next(&event, TRACK_EVENT_CATEGORY, &category);)
@@ -233,9 +233,8 @@ static void put_lists(const PerfettoSideBand *side, LttProto event)
 		g_string_truncate(side->text, 0);
 		put_annotation(side, annotation, 0);
 	}
-	put_flows(side->message, MADE_FLOW, (WireNumbers){ .message = event, .tag = TRACK_EVENT_FLOW });
-	put_flows(side->message, MADE_ENDING_FLOW,
-		  (WireNumbers){ .message = event, .tag = TRACK_EVENT_ENDING_FLOW });
+	put_flows(side->message, MADE_FLOW, wire_numbers(event, TRACK_EVENT_FLOW));
+	put_flows(side->message, MADE_ENDING_FLOW, wire_numbers(event, TRACK_EVENT_ENDING_FLOW));
 }
 
 static void put_place(GString *message, const Place *place)
@@ -248,10 +247,8 @@ static void put_place(GString *message, const Place *place)
 
 static void add_record(const PerfettoSideBand *side, PerfettoMade type, int64_t time, const Place *place)
 {
-	perfetto_records_add(
-		side->records,
-		(PerfettoRecord){ .time = time, .tid = place->tid, .pid = place->pid, .type = type },
-		wire_of(side->message));
+	perfetto_records_add(side->records, perfetto_record(type, time, place->tid, place->pid),
+			     wire_of(side->message));
 }
 
 static void add_slice(const PerfettoSideBand *side, const TrackEvent *event)
@@ -314,8 +311,8 @@ static void add_counter(const PerfettoSideBand *side, uint64_t uuid, LttProto na
 
 static void add_extra_counters(const PerfettoSideBand *side, LttProto event)
 {
-	WireNumbers values = { .message = event, .tag = TRACK_EVENT_EXTRA_VALUE };
-	WireNumbers tracks = { .message = event, .tag = TRACK_EVENT_EXTRA_TRACK }, own = tracks;
+	WireNumbers values = wire_numbers(event, TRACK_EVENT_EXTRA_VALUE);
+	WireNumbers tracks = wire_numbers(event, TRACK_EVENT_EXTRA_TRACK), own = tracks;
 	uint64_t track, value;
 	if (!wire_next_number(&own, &track))
 		tracks.message = wire_of(side->sequence->event_defaults);

@@ -52,7 +52,7 @@ static void describe_counter(PerfettoTrack *track, LttProto counter)
 	track->is_incremental = wire_number(counter, COUNTER_IS_INCREMENTAL) != 0;
 }
 
-bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor)
+bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor, int32_t writer)
 {
 	uint64_t uuid = wire_number(descriptor, TRACK_UUID);
 	PerfettoTrack *track = g_hash_table_lookup(tracks->by_uuid, &uuid);
@@ -77,10 +77,12 @@ bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor)
 			break;
 		case TRACK_PROCESS:
 			track->pid = (int32_t)wire_number(field.bytes, PROCESS_PID);
+			track->writer = writer;
 			break;
 		case TRACK_THREAD:
 			track->pid = (int32_t)wire_number(field.bytes, THREAD_PID);
 			track->tid = (int32_t)wire_number(field.bytes, THREAD_TID);
+			track->writer = writer;
 			break;
 		case TRACK_COUNTER:
 			describe_counter(track, field.bytes);
@@ -90,6 +92,19 @@ bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor)
 		}
 	}
 	return true;
+}
+
+void perfetto_tracks_translate(PerfettoTracks *tracks, const PerfettoNamespaces *namespaces)
+{
+	GHashTableIter iter;
+	g_hash_table_iter_init(&iter, tracks->by_uuid);
+	for (void *value; g_hash_table_iter_next(&iter, NULL, &value);) {
+		PerfettoTrack *track = value;
+		int32_t inner_tid = track->tid;
+		perfetto_namespaces_translate(namespaces, track->writer, &track->pid, &track->tid);
+		if (inner_tid != LTT_UNKNOWN && track->tid == LTT_UNKNOWN && !track->name)
+			track->name = g_strdup_printf("thread %" PRId32 " of its PID namespace", inner_tid);
+	}
 }
 
 const PerfettoTrack *perfetto_tracks_find(const PerfettoTracks *tracks, uint64_t uuid)

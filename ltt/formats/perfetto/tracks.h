@@ -2,13 +2,13 @@
 #ifndef PERFETTO_TRACKS_H
 #define PERFETTO_TRACKS_H
 
-#include "schema.h"
-#include "wire.h"
+#include "namespaces.h"
 
 typedef struct {
 	uint64_t uuid, parent;
 	char *name, *unit; // or NULL
 	int32_t tid, pid;  // of the thread or process whose own track it is, or LTT_UNKNOWN
+	int32_t writer;	   // of the descriptor that gave them
 	uint64_t multiplier;
 	bool is_incremental;
 } PerfettoTrack;
@@ -19,7 +19,10 @@ PerfettoTracks *perfetto_tracks_new(void);
 void perfetto_tracks_free(PerfettoTracks *tracks);
 
 /** A later descriptor of a track adds to the earlier ones. Fails on a new track past the limit. */
-bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor);
+bool perfetto_tracks_add(PerfettoTracks *tracks, LttProto descriptor, int32_t writer);
+
+/** After the last descriptor and process tree: moves all ids to the root namespace. */
+void perfetto_tracks_translate(PerfettoTracks *tracks, const PerfettoNamespaces *namespaces);
 
 /** Returns: (transfer none) (nullable) */
 const PerfettoTrack *perfetto_tracks_find(const PerfettoTracks *tracks, uint64_t uuid);

@@ -25,10 +25,21 @@ static const Schema made_events[MADE_TYPES] = {
 	[MADE_SLICE_END] = { 0, "perfetto", "perfetto.slice_end", SLICE_FIELDS },
 	[MADE_INSTANT] = { 0, "perfetto", "perfetto.instant", SLICE_FIELDS },
 	[MADE_COUNTER] = { 0, "perfetto", "perfetto.counter",
-			   "1s:name 3U:track 8I:value 9d:double_value 10s:unit" },
+			   "1s:name 3U:track 8I:value 9d:double_value 10s:unit 16i:cpu" },
 	[MADE_PROCESS] = { 0, "perfetto", "perfetto.process",
 			   "1s:name 12i:pid 13i:ppid 14i:uid 15s:cmdline" },
 	[MADE_THREAD] = { 0, "perfetto", "perfetto.thread", "1s:name 11i:tid 12i:pid" },
+	[MADE_SAMPLE] = { 0, "perfetto", "perfetto.perf_sample",
+			  "1U:period 2s:timebase 3L:callchain 4S:symbols 5S:dsos 6S:build_ids" },
+	[MADE_FRAME] = { 0, "perfetto", "perfetto.frame", "1I:dur 2I:token 3s:layer 4s:jank 5s:present" },
+};
+
+static const struct {
+	uint32_t number;
+	const char *field;
+} symbol_indexes[] = {
+	{ EVENT_BLOCKED_REASON, "caller" }, { EVENT_WORK_START, "function" }, { EVENT_WORK_END, "function" },
+	{ EVENT_FUNCTION_ENTRY, "func" },   { EVENT_FUNCTION_EXIT, "func" },
 };
 
 static LttField *add_field(LttTrace *trace, LttField *parent, uint32_t number, char kind, const char *name);
@@ -71,6 +82,9 @@ static LttField *add_field(LttTrace *trace, LttField *parent, uint32_t number, c
 		field = new_sequence(trace, name, ltt_field_new_integer(trace, NULL, 8, false, false));
 		field->members[0]->display = LTT_DISPLAY_HEX;
 		break;
+	case FIELD_STRINGS:
+		field = new_sequence(trace, name, ltt_field_new(trace, NULL, LTT_KIND_STRING));
+		break;
 	case FIELD_ARGUMENTS:
 		field = new_sequence(trace, name, new_argument(trace));
 		break;
@@ -93,7 +107,8 @@ static LttField *add_field(LttTrace *trace, LttField *parent, uint32_t number, c
 	return ltt_field_add(trace, parent, field);
 }
 
-static void place_slots(LttField *fields)
+/* A number that is placed reads as 0 where it is absent, unless it is optional. */
+static void place_slots(LttField *fields, bool are_optional)
 {
 	g_assert(fields->n_members < PERFETTO_MARKS);
 	size_t offset = PERFETTO_MARKS;
@@ -101,9 +116,29 @@ static void place_slots(LttField *fields)
 		LttField *field = fields->members[i];
 		if (field->kind == LTT_KIND_STRING)
 			ltt_field_place_short_text(field, (int32_t)offset);
+		else if (are_optional || g_str_equal(field->name, "common_flags"))
+			ltt_field_place_optional(field, (int32_t)offset);
 		else
 			ltt_field_place(field, (int32_t)offset);
 		offset += perfetto_slot_size(field);
+	}
+}
+
+static void add_common_flags(LttEventType *type)
+{
+	LttField *flags = ltt_event_type_add_common_flags(type);
+	flags->layout->own = GUINT_TO_POINTER(PERFETTO_FLAGS_TAG);
+	if (type->decoder == &perfetto_slot_decoder)
+		ltt_field_place_optional(flags, PERFETTO_FLAGS_SLOT);
+}
+
+static void add_symbol(LttEventType *type, uint32_t number)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(symbol_indexes); i++) {
+		if (symbol_indexes[i].number != number)
+			continue;
+		type->layout = (void *)ltt_event_type_field(type, symbol_indexes[i].field);
+		add_field(type->trace, type->fields, PERFETTO_SYMBOL_TAG >> 3, FIELD_STRING, "symbol");
 	}
 }
 
@@ -119,12 +154,19 @@ static const LttEventType *type_of_schema(PerfettoTypes *types, const Schema *sc
 		return NULL;
 	LttEventType *type = ltt_event_type_new(types->trace, schema->group, schema->name);
 	add_fields(types->trace, type->fields, schema->fields);
+	add_symbol(type, schema->number);
 	type->is_side_band = schema->number == 0;
-	type->decoder = &perfetto_message_decoder;
+	type->decoder =
+		schema == &made_events[MADE_SAMPLE] ? &perfetto_sample_decoder : &perfetto_message_decoder;
 	if (perfetto_has_slots(schema->number)) {
 		type->decoder = &perfetto_slot_decoder;
-		place_slots(type->fields);
+		place_slots(type->fields, schema->number == EVENT_IDLE);
 	}
+	if (schema == &made_events[MADE_SAMPLE])
+		ltt_field_place(type->fields->members[0], offsetof(PerfettoSample, period));
+	if (schema->number != 0 && schema->number != EVENT_SWITCH &&
+	    schema != &made_events[MADE_COMPACT_WAKING])
+		add_common_flags(type);
 	return finish(types, type);
 }
 
@@ -187,6 +229,7 @@ static const LttEventType *type_of_description(PerfettoTypes *types, LttProto de
 		g_autofree char *field_name = next_name(&description);
 		add_field(types->trace, type->fields, kind.tag >> 3, (char)kind.value, field_name);
 	}
+	add_common_flags(type);
 	return finish(types, type);
 }
 

@@ -1,8 +1,8 @@
-/* Event types, made when first needed, and the two forms that their payloads have.
+/* Event types, made when first needed, and the forms that their payloads have.
  *
- * Most payloads are protobuf messages, decoded when somebody asks. Those of switches and wake-ups, which
- * state reads whole, are rebuilt as slots: a mark for each field, a slot for each, then the texts that are
- * too long for theirs. */
+ * Most payloads are protobuf messages, decoded when somebody asks. Those of switches, wake-ups and idle
+ * states, which state reads whole, are rebuilt as slots: a mark for each field, a slot for each, then the
+ * texts that are too long for theirs. That of a sample is a PerfettoSample. */
 #ifndef PERFETTO_TYPES_H
 #define PERFETTO_TYPES_H
 
@@ -21,6 +21,7 @@ typedef enum {
 	FIELD_STRING = 's',
 	FIELD_BYTES = 'b',
 	FIELD_NUMBERS = 'L',   // repeated uint64
+	FIELD_STRINGS = 'S',   // repeated string
 	FIELD_ARGUMENTS = 'A', // repeated message of ARGUMENT_NAME and one of the other ARGUMENT_ tags
 } PerfettoFieldKind;
 
@@ -28,6 +29,10 @@ typedef enum {
  * text. */
 enum { MARK_ABSENT, MARK_PRESENT, MARK_LONG_TEXT = UINT8_MAX };
 enum { PERFETTO_MARKS = 8 };
+
+/* The common_flags of a classic event: in the last of the marks, which a wake-up does not need, or in a field
+ * that is appended to the message. A switch has no space for them, and never happens in an interrupt. */
+enum { PERFETTO_FLAGS_SLOT = PERFETTO_MARKS - 1, PERFETTO_FLAGS_TAG = LTT_PROTO_VARINT(1 << 27) };
 
 /** The slot of a text that is absent or long. That of a short one holds it, padded with NULs. */
 typedef struct {
@@ -46,6 +51,8 @@ typedef enum {
 	MADE_COUNTER,
 	MADE_PROCESS,
 	MADE_THREAD,
+	MADE_SAMPLE,
+	MADE_FRAME,
 	MADE_TYPES,
 } PerfettoMade;
 
@@ -65,6 +72,14 @@ enum {
 	MADE_PPID = LTT_PROTO_VARINT(13),
 	MADE_UID = LTT_PROTO_VARINT(14),
 	MADE_CMDLINE = LTT_PROTO_BYTES(15),
+	MADE_CPU = LTT_PROTO_VARINT(16),
+};
+enum {
+	MADE_DURATION = LTT_PROTO_VARINT(1),
+	MADE_TOKEN = LTT_PROTO_VARINT(2),
+	MADE_LAYER = LTT_PROTO_BYTES(3),
+	MADE_JANK = LTT_PROTO_BYTES(4),
+	MADE_PRESENT = LTT_PROTO_BYTES(5),
 };
 enum {
 	ARGUMENT_NAME = LTT_PROTO_BYTES(1),
@@ -94,9 +109,19 @@ void perfetto_type_begin(PerfettoTypes *types, LttProto group, LttProto name);
 void perfetto_type_add_field(PerfettoTypes *types, uint32_t number, PerfettoFieldKind kind, LttProto name);
 const LttEventType *perfetto_type_end(PerfettoTypes *types);
 
+/** The field "symbol", which is appended to the message of an event that refers to a kernel function. */
+enum { PERFETTO_SYMBOL_TAG = LTT_PROTO_BYTES(1000) };
+
+/** Returns: (nullable): the field of @type that holds the index of that function. */
+static inline const LttField *perfetto_symbol_index_field(const LttEventType *type)
+{
+	return type->layout;
+}
+
 static inline bool perfetto_has_slots(uint32_t number)
 {
-	return number == EVENT_SWITCH || number == EVENT_WAKEUP || number == EVENT_WAKING;
+	return number == EVENT_SWITCH || number == EVENT_WAKEUP || number == EVENT_WAKING ||
+	       number == EVENT_IDLE;
 }
 
 static inline uint32_t perfetto_field_tag(const LttField *field)
@@ -109,6 +134,18 @@ static inline size_t perfetto_slot_size(const LttField *field)
 	return field->kind == LTT_KIND_STRING ? LTT_SHORT_TEXT : field->bits / 8;
 }
 
-extern const LttDecoder perfetto_message_decoder, perfetto_slot_decoder;
+/** It and its strings live as long as the trace. */
+typedef struct {
+	uint64_t address;
+	LttProto strings[3]; // its symbol, file and build id
+} PerfettoFrame;
+
+/** Pointers to its frames follow it, innermost first. */
+typedef struct {
+	uint64_t period;
+	LttProto timebase;
+} PerfettoSample;
+
+extern const LttDecoder perfetto_message_decoder, perfetto_slot_decoder, perfetto_sample_decoder;
 
 #endif

@@ -11,7 +11,7 @@ enum {
 	PACKETS_PROBED = 8,
 };
 
-/** The trace, or what one of its packets inflates to. */
+/** The trace, or what one of its packets decompresses to. */
 typedef struct {
 	LttScan scan;
 	uint64_t wrapper;
@@ -103,7 +103,7 @@ static void report(const Walk *walk, const Window *window, uint64_t offset, cons
 {
 	bool is_plain = window->wrapper == PERFETTO_PLAIN;
 	ltt_trace_notice(walk->trace, LTT_NOTICE_DAMAGE, walk->path,
-			 "offset %" PRIu64 ": %s%s; %" PRIu64 " bytes are left out",
+			 "offset %" PRIu64 ": %s%s; %" PRIu64 " bytes are skipped",
 			 is_plain ? offset : window->wrapper,
 			 is_plain ? "" : "in a compressed packet: ", cause, skipped);
 }
@@ -111,7 +111,7 @@ static void report(const Walk *walk, const Window *window, uint64_t offset, cons
 static uint64_t resynchronise(const Walk *walk, Window *window, uint64_t offset, FrameStatus status)
 {
 	uint64_t next = find_packets(window, offset + 1);
-	const char *cause = status == FRAME_CUT && next == window->scan.end ? "the last packet is cut short"
+	const char *cause = status == FRAME_CUT && next == window->scan.end ? "the last packet is truncated"
 			    : status == FRAME_TOO_LONG ? "a packet is longer than the limit of 64 MiB"
 						       : "the framing of packets is broken";
 	G_STATIC_ASSERT(LTT_MAX_RECORD == 64 << 20);
@@ -119,7 +119,7 @@ static uint64_t resynchronise(const Walk *walk, Window *window, uint64_t offset,
 	return next;
 }
 
-/* Appends what @in inflates to. Fails with %LTT_ERROR_IO if that cannot be written; else the input is at
+/* Appends what @in decompresses to. Fails with %LTT_ERROR_IO if that cannot be written; else the input is at
  * fault. */
 static bool inflate_to(LttFile *out, uint64_t limit, LttInflater *inflater, LttProto in, GError **error)
 {
@@ -129,9 +129,10 @@ static bool inflate_to(LttFile *out, uint64_t limit, LttInflater *inflater, LttP
 		g_autoptr(GError) fault = NULL;
 		ltt_inflate(inflater, &cursor, bytes, sizeof bytes, &size, &fault);
 		if (out->size + size > limit)
-			return ltt_fail(error, LTT_ERROR_LIMIT,
-					"inflates beyond the limit of %d MiB a packet, or %d times the file",
-					LTT_MAX_INFLATED >> 20, LTT_MAX_INFLATION);
+			return ltt_fail(
+				error, LTT_ERROR_LIMIT,
+				"decompresses beyond the limit of %d MiB a packet, or %d times the file",
+				LTT_MAX_INFLATED >> 20, LTT_MAX_INFLATION);
 		if (!ltt_file_append(out, bytes, size, error))
 			return false;
 		if (fault) {
@@ -145,7 +146,7 @@ static bool inflate_to(LttFile *out, uint64_t limit, LttInflater *inflater, LttP
 static bool check_whole(const LttInflater *inflater, GError **error)
 {
 	return ltt_inflater_is_whole(inflater) ||
-	       ltt_fail(error, LTT_ERROR_TRUNCATED, "the compressed data is cut short");
+	       ltt_fail(error, LTT_ERROR_TRUNCATED, "the compressed data is truncated");
 }
 
 static LttFile *new_temporary(LttTrace *trace, const char *path, GError **error)
@@ -183,7 +184,7 @@ static bool inflate_packet(Walk *walk, const PerfettoPacket *packet, GError **er
 
 static void walk_packets(Walk *walk, Window *window, uint64_t offset);
 
-/* What a packet inflates to stays in a temporary file, as the merge comes back to it in another order. */
+/* What a packet decompresses to stays in a temporary file, as the merge comes back to it in another order. */
 static void walk_compressed(Walk *walk, const PerfettoPacket *packet, uint64_t offset)
 {
 	uint64_t start = walk->inflated ? walk->inflated->size : 0;

@@ -30,7 +30,7 @@ bool perfetto_probe(const LttInput *input);
 /** Returns: (transfer none) (nullable): the input's file, or a temporary one with what its gzip holds. */
 const LttFile *perfetto_unzip(LttTrace *trace, const LttInput *input, GError **error);
 
-/** Visits each valid packet, inflated where need be, and reports the rest as damage. */
+/** Visits each valid packet, decompressed if need be, and reports the rest as damage. */
 bool perfetto_walk(LttTrace *trace, const LttFile *file, PerfettoVisit visit, void *data, GError **error);
 
 #endif

@@ -9,6 +9,13 @@ static inline uint64_t wire_number(LttProto message, uint32_t tag)
 	return ltt_proto_find(message, tag).value;
 }
 
+/** A tid or pid, or LTT_UNKNOWN where it is absent. */
+static inline int32_t wire_id(LttProto message, uint32_t tag)
+{
+	LttProtoField id = ltt_proto_find(message, tag);
+	return id.tag ? (int32_t)id.value : LTT_UNKNOWN;
+}
+
 static inline LttProto wire_bytes(LttProto message, uint32_t tag)
 {
 	return ltt_proto_find(message, tag).bytes;
@@ -51,12 +58,17 @@ LTT_PROTO_INLINE bool wire_take_short_length(const uint8_t **at, size_t tag_size
 	return *length < 0x80;
 }
 
-/** The entries of a repeated number, packed or each with its @tag. Set @message and @tag. */
+/** The entries of a repeated number, packed or each with its @tag. */
 typedef struct {
 	LttProto message;
 	uint32_t tag;
 	LttProto packed; // not done after the last entry if the array is invalid
 } WireNumbers;
+
+static inline WireNumbers wire_numbers(LttProto message, uint32_t tag)
+{
+	return (WireNumbers){ .message = message, .tag = tag };
+}
 
 LTT_PROTO_INLINE bool wire_next_number(WireNumbers *numbers, uint64_t *value)
 {
@@ -115,7 +127,7 @@ static inline void wire_put_bytes(GString *out, uint32_t tag, LttProto bytes)
 	wire_append(out, bytes);
 }
 
-/** Leaves out an empty @text. */
+/** Skips an empty @text. */
 static inline void wire_put_text(GString *out, uint32_t tag, LttProto text)
 {
 	if (!ltt_proto_is_done(text))

@@ -47,8 +47,8 @@ static bool parse_block(const LttBlocks *blocks, const uint8_t *bytes, size_t si
 			LttBlock *block, GError **error)
 {
 	if (size < blocks->format->header_size)
-		return ltt_fail(error, LTT_ERROR_TRUNCATED, "cut short in a block header");
-	uint8_t header[LTT_BLOCK_HEADER_ROOM] = { 0 };
+		return ltt_fail(error, LTT_ERROR_TRUNCATED, "truncated in a block header");
+	uint8_t header[LTT_BLOCK_HEADER_MAX] = { 0 };
 	memcpy(header, bytes, MIN(size, sizeof header));
 	*block = (LttBlock){ .start = start };
 	if (!blocks->format->parse_header(header, block, error))
@@ -68,7 +68,7 @@ static bool parse_block(const LttBlocks *blocks, const uint8_t *bytes, size_t si
 
 static bool read_block(const LttBlocks *blocks, uint64_t start, LttBlock *block, GError **error)
 {
-	uint8_t header[LTT_BLOCK_HEADER_ROOM];
+	uint8_t header[LTT_BLOCK_HEADER_MAX];
 	size_t size = MIN(sizeof header, blocks->file->size - MIN(start, blocks->file->size));
 	if (!ltt_file_read(blocks->file, start, header, size, error))
 		return false;
@@ -78,7 +78,7 @@ static bool read_block(const LttBlocks *blocks, uint64_t start, LttBlock *block,
 	return false;
 }
 
-/* Finds the first sound block that begins at or after @from, and before @to. */
+/* Finds the first valid block that begins at or after @from, and before @to. */
 static bool find_block(const LttBlocks *blocks, uint64_t from, uint64_t to, LttBlock *block)
 {
 	uint64_t size = size_of(&blocks->first);
@@ -97,7 +97,7 @@ static bool are_alike(const LttBlock *a, const LttBlock *b)
 	return is_of_one_style(a, b) && (a->has_own_size || size_of(a) == size_of(b));
 }
 
-/* Finds the first header from @start on that is sound in itself. */
+/* Finds the first header from @start on that is valid in itself. */
 static bool find_candidate(const LttBlocks *blocks, uint64_t start, LttBlock *block)
 {
 	uint64_t to = MIN(blocks->file->size, LTT_MAX_BLOCK_SEARCH);
@@ -142,7 +142,7 @@ bool ltt_blocks_open(LttBlocks *blocks, LttTrace *trace, const char *path, const
 		return false;
 	}
 	blocks->first = first;
-	ltt_file_read_some(blocks->file, first.start, blocks->first_header, LTT_BLOCK_HEADER_ROOM, NULL);
+	ltt_file_read_some(blocks->file, first.start, blocks->first_header, LTT_BLOCK_HEADER_MAX, NULL);
 	return true;
 }
 
@@ -188,7 +188,7 @@ LttStep ltt_blocks_give_up(const LttBlocks *blocks, LttBatch *batch, uint64_t of
 	va_start(arguments, format);
 	g_autofree char *cause = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	ltt_batch_damage(batch, offset, "%s; the last %" PRIu64 " bytes of the block are left out", cause,
+	ltt_batch_damage(batch, offset, "%s; the last %" PRIu64 " bytes of the block are skipped", cause,
 			 blocks->block.end - MIN(offset, blocks->block.end));
 	return LTT_STEP_LOST;
 }
@@ -200,7 +200,7 @@ static void go_to_block(LttBlocks *blocks, uint64_t start)
 	blocks->wider_window = 0;
 }
 
-static void go_to_next_sound_block(LttBlocks *blocks)
+static void go_to_next_valid_block(LttBlocks *blocks)
 {
 	LttBlock next;
 	bool is_found = find_block(blocks, blocks->at + 1, UINT64_MAX, &next);
@@ -228,11 +228,11 @@ static bool check_whole(LttBlocks *blocks, LttBatch *batch)
 	uint64_t file_size = blocks->file->size;
 	if (block->next <= file_size)
 		return true;
-	bool is_read = blocks->format->reads_cut_block;
+	bool is_read = blocks->format->reads_truncated_block;
 	ltt_batch_damage(batch, block->start,
-			 "cut short: the last block has %" PRIu64 " of its %" PRIu64 " bytes%s",
-			 file_size - block->start, size_of(block), is_read ? "" : " and is left out");
-	block->is_cut = true;
+			 "truncated: the last block has %" PRIu64 " of its %" PRIu64 " bytes%s",
+			 file_size - block->start, size_of(block), is_read ? "" : " and is skipped");
+	block->is_truncated = true;
 	block->end = is_read ? MIN(block->end, file_size) : block->start;
 	block->next = file_size;
 	return false;
@@ -254,13 +254,13 @@ static bool check_losses(LttBlocks *blocks, LttBatch *batch)
 static bool enter_block(LttBlocks *blocks, LttBatch *batch)
 {
 	uint64_t start = blocks->at, window_end = batch->offset + batch->size;
-	if (start + LTT_BLOCK_HEADER_ROOM > window_end && window_end < blocks->file->size)
+	if (start + LTT_BLOCK_HEADER_MAX > window_end && window_end < blocks->file->size)
 		return false;
 	g_autoptr(GError) error = NULL;
 	if (!parse_block(blocks, ltt_batch_at(batch, start), window_end - start, start, &blocks->block,
 			 &error)) {
-		go_to_next_sound_block(blocks);
-		ltt_batch_damage(batch, start, "%s; %" PRIu64 " bytes are left out", error->message,
+		go_to_next_valid_block(blocks);
+		ltt_batch_damage(batch, start, "%s; %" PRIu64 " bytes are skipped", error->message,
 				 blocks->at - start);
 		return false;
 	}
@@ -279,9 +279,9 @@ static bool read_events(LttBlocks *blocks, LttBatch *batch)
 	blocks->limit = MIN(block->end, batch->offset + batch->size);
 	LttStep step = blocks->walk(blocks, batch);
 	if (step == LTT_STEP_SHORT && blocks->limit == block->end)
-		step = block->is_cut ? LTT_STEP_LOST
-				     : ltt_blocks_give_up(blocks, batch, blocks->at,
-							  "an event runs past the end of its block");
+		step = block->is_truncated ? LTT_STEP_LOST
+					   : ltt_blocks_give_up(blocks, batch, blocks->at,
+								"an event runs past the end of its block");
 	else if (step == LTT_STEP_SHORT && blocks->limit - blocks->at >= LTT_MAX_RECORD)
 		step = ltt_blocks_give_up(blocks, batch, blocks->at, "an event passes the limit of %d bytes",
 					  LTT_MAX_RECORD);
@@ -301,7 +301,7 @@ static bool read_window(LttBlocks *blocks, LttBatch *batch)
 	if (ltt_file_read(blocks->file, blocks->at, batch->bytes, size, &error))
 		return true;
 	ltt_batch_damage_error(batch, NULL, error);
-	go_to_next_sound_block(blocks);
+	go_to_next_valid_block(blocks);
 	return false;
 }
 
@@ -359,7 +359,7 @@ bool ltt_blocks_add_stream(LttBlocks *blocks, const char *name, GError **error)
 	const LttFile *file = blocks->file;
 	if (blocks->cpu >= LTT_MAX_CPUS) {
 		ltt_trace_notice(blocks->trace, LTT_NOTICE_DAMAGE, file->path,
-				 "CPU %" PRId32 " passes the limit of %d CPUs; the file is left out",
+				 "CPU %" PRId32 " passes the limit of %d CPUs; the file is skipped",
 				 blocks->cpu, LTT_MAX_CPUS);
 		return true;
 	}

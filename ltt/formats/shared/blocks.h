@@ -8,7 +8,7 @@
 #include <ltt/formats/shared/tracefiles.h>
 
 #define LTT_BLOCK_MAGIC UINT32_C(0x00D6B7ED)
-#define LTT_BLOCK_HEADER_ROOM 128
+#define LTT_BLOCK_HEADER_MAX 128
 
 typedef struct LttBlocks LttBlocks;
 
@@ -19,7 +19,7 @@ typedef struct {
 	uint32_t style; // what the header says of how events are written: the same throughout a file
 	bool swap;
 	bool has_own_size; // else all blocks of its file have one size
-	bool is_cut;	   // by the end of the file
+	bool is_truncated; // by the end of the file
 } LttBlock;
 
 typedef enum {
@@ -31,8 +31,8 @@ typedef enum {
 
 typedef struct {
 	uint32_t header_size; // the least
-	bool reads_cut_block;
-	/** Fills @block, whose start is set, from LTT_BLOCK_HEADER_ROOM bytes. Errors give the cause alone.
+	bool reads_truncated_block;
+	/** Fills @block, whose start is set, from LTT_BLOCK_HEADER_MAX bytes. Errors give the cause alone.
 	 */
 	bool (*parse_header)(const uint8_t *header, LttBlock *block, GError **error);
 } LttBlockFormat;
@@ -43,8 +43,8 @@ struct LttBlocks {
 	const LttBlockFormat *format;
 	LttTrace *trace;
 	const LttFile *file;
-	LttBlock first; // the first sound block, which speaks for the file
-	uint8_t first_header[LTT_BLOCK_HEADER_ROOM];
+	LttBlock first; // the first valid block, which speaks for the file
+	uint8_t first_header[LTT_BLOCK_HEADER_MAX];
 
 	/* The format sets these. */
 	LttCycleClock clock;
@@ -62,7 +62,7 @@ struct LttBlocks {
 	uint8_t *reported; // a bit for each event id
 };
 
-/** Fails if no block of the file is sound, with what is wrong with the first. */
+/** Fails if no block of the file is valid, with what is wrong with the first. */
 bool ltt_blocks_open(LttBlocks *blocks, LttTrace *trace, const char *path, const LttBlockFormat *format,
 		     GError **error);
 

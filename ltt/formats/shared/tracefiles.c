@@ -26,7 +26,7 @@ char *ltt_tracefile_stem(const char *name, int32_t *cpu)
 bool ltt_tracefile_is_empty(const char *path)
 {
 	struct stat status;
-	return stat(path, &status) == 0 && status.st_size == 0;
+	return ltt_path_stat(path, &status) == 0 && status.st_size == 0;
 }
 
 const char *ltt_error_cause(const GError *error, const char *path)
@@ -69,7 +69,7 @@ void ltt_rejects_report(const LttRejects *rejects, LttTrace *trace)
 	for (guint i = 0; i < rejects->all->len; i++) {
 		const Reject *reject = &g_array_index(rejects->all, Reject, i);
 		ltt_trace_notice(trace, LTT_NOTICE_DAMAGE, ltt_trace_intern(trace, reject->path),
-				 "%s; all of it is left out", ltt_error_cause(reject->error, reject->path));
+				 "%s; all of it is skipped", ltt_error_cause(reject->error, reject->path));
 	}
 }
 
@@ -80,11 +80,11 @@ bool ltt_rejects_refuse(const LttRejects *rejects, const char *path, const char 
 	return ltt_fail(error, LTT_ERROR_INVALID, "%s: %s, so no event can be decoded", path, cause);
 }
 
-bool ltt_folder_is_within_limit(LttTrace *trace, const char *folder, unsigned depth)
+bool ltt_directory_is_within_limit(LttTrace *trace, const char *directory, unsigned depth)
 {
 	if (depth > LTT_MAX_FOLDER_DEPTH && trace)
-		ltt_trace_notice(trace, LTT_NOTICE_WARNING, ltt_trace_intern(trace, folder),
-				 "lies deeper than the limit of %d folders, and is not searched",
+		ltt_trace_notice(trace, LTT_NOTICE_WARNING, ltt_trace_intern(trace, directory),
+				 "is deeper than the limit of %d directories, and is not searched",
 				 LTT_MAX_FOLDER_DEPTH);
 	return depth <= LTT_MAX_FOLDER_DEPTH;
 }

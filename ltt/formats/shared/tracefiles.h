@@ -1,4 +1,4 @@
-/* The files in the folder of an LTT trace of any version: their names, and those that cannot be opened. */
+/* The files in the directory of an LTT trace of any version: their names, and those that cannot be opened. */
 #ifndef LTT_TRACEFILES_H
 #define LTT_TRACEFILES_H
 
@@ -13,7 +13,7 @@ bool ltt_tracefile_is_empty(const char *path);
 /** The message of @error, less the @path that it begins with. */
 const char *ltt_error_cause(const GError *error, const char *path);
 
-/** Files that could not be opened. They are damage if the trace opens; if not, one line should tell why. */
+/** Files that could not be opened. They are damage if the trace opens; if not, one line should say why. */
 typedef struct LttRejects LttRejects;
 
 LttRejects *ltt_rejects_new(void);
@@ -28,8 +28,8 @@ void ltt_rejects_report(const LttRejects *rejects, LttTrace *trace);
  */
 bool ltt_rejects_refuse(const LttRejects *rejects, const char *path, const char *cause, GError **error);
 
-/** Whether to look into @folder, which lies so deep below a trace's. If not, @trace, unless it is NULL, is
- * told. */
-bool ltt_folder_is_within_limit(LttTrace *trace, const char *folder, unsigned depth);
+/** Whether to look into @directory, which lies so deep below a trace's. If not, @trace, unless it is NULL,
+ * gets a warning. */
+bool ltt_directory_is_within_limit(LttTrace *trace, const char *directory, unsigned depth);
 
 #endif

@@ -4,14 +4,15 @@
 
 enum { HEADER_SIZE = 8, MAGIC_SIZE = 4, PIECE_SIZE = 16 << 10 };
 
-static bool inflate_chunk(const Dat *dat, LttInflater *inflater, DatChunk *chunk, size_t size, GError **error)
+static bool decompress_chunk(const Dat *dat, LttInflater *inflater, DatChunk *chunk, size_t size,
+			     GError **error)
 {
 	size_t done = 0;
 	for (uint64_t at = chunk->offset + HEADER_SIZE; at < chunk->next && done <= size; at += PIECE_SIZE) {
 		uint8_t piece[PIECE_SIZE];
 		LttCursor in = { piece, MIN(sizeof piece, chunk->next - at), at, false };
 		size_t written;
-		// With room for one byte more, a chunk that holds too much shows it.
+		// With space for one byte more, a chunk that holds too much shows it.
 		if (!ltt_file_read(dat->file, at, piece, in.left, error))
 			return false;
 		if (!ltt_inflate(inflater, &in, chunk->bytes + done, size + 1 - done, &written, error)) {
@@ -52,12 +53,13 @@ bool ltt_dat_chunk_read(const Dat *dat, DatChunk *chunk, uint64_t end, size_t li
 		chunk->capacity = (size_t)size + 1;
 		chunk->bytes = g_malloc(chunk->capacity);
 	}
-	LttInflater *inflater = g_async_queue_try_pop(dat->spare_inflaters);
+	GAsyncQueue *spares = ltt_trace_spare_inflaters(dat->trace, dat->codec);
+	LttInflater *inflater = g_async_queue_try_pop(spares);
 	if (!inflater && !(inflater = ltt_inflater_new(dat->codec, error)))
 		return false;
-	bool ok = inflate_chunk(dat, inflater, chunk, size, error);
+	bool ok = decompress_chunk(dat, inflater, chunk, size, error);
 	ltt_inflater_reset(inflater);
-	g_async_queue_push(dat->spare_inflaters, inflater);
+	g_async_queue_push(spares, inflater);
 	return ok;
 }
 
@@ -70,7 +72,7 @@ uint64_t ltt_dat_chunk_skip(const Dat *dat, uint64_t offset, uint64_t end)
 	return MIN(end, offset + sizeof header + ltt_load_u32(header, dat->kernel->swap));
 }
 
-static bool looks_like_chunk(const Dat *dat, const uint8_t *at, uint64_t room, uint32_t page_size)
+static bool looks_like_chunk(const Dat *dat, const uint8_t *at, uint64_t space, uint32_t page_size)
 {
 	enum { ZLIB_DEFLATE = 0x78, ZLIB_CHECK = 31 };
 	const uint8_t *magic = at + HEADER_SIZE;
@@ -78,7 +80,7 @@ static bool looks_like_chunk(const Dat *dat, const uint8_t *at, uint64_t room, u
 				 ? memcmp(magic, "\x28\xb5\x2f\xfd", MAGIC_SIZE) == 0
 				 : magic[0] == ZLIB_DEFLATE && (magic[0] << 8 | magic[1]) % ZLIB_CHECK == 0;
 	uint32_t packed = ltt_load_u32(at, dat->kernel->swap), size = ltt_load_u32(at + 4, dat->kernel->swap);
-	return has_magic && packed <= room - HEADER_SIZE && size > 0 && size % page_size == 0;
+	return has_magic && packed <= space - HEADER_SIZE && size > 0 && size % page_size == 0;
 }
 
 uint64_t ltt_dat_chunk_search(const Dat *dat, uint64_t offset, uint64_t end, uint32_t page_size)

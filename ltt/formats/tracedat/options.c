@@ -58,7 +58,7 @@ void ltt_dat_read_option(Dat *dat, unsigned id, LttCursor data)
 	case DAT_OPTION_UNAME:
 		read_uname(dat, text);
 		break;
-	case DAT_OPTION_CPUCOUNT: // gpuvis's fork of trace-cmd keeps a text under this id
+	case DAT_OPTION_CPUCOUNT: // gpuvis's fork of trace-cmd keeps a string under this id
 		if (data.left == 4 && ltt_load_u32(data.data, data.swap) <= LTT_MAX_CPUS)
 			ltt_trace_set_property(dat->trace, "cpus", "%" PRIu32,
 					       ltt_load_u32(data.data, data.swap));
@@ -74,7 +74,11 @@ void ltt_dat_read_option(Dat *dat, unsigned id, LttCursor data)
 	case DAT_OPTION_TSC2NSEC:
 		read_tsc2nsec(dat, data);
 		break;
+	case DAT_OPTION_CPUSTAT: // no analysis needs these two
+	case DAT_OPTION_TRACEID:
+		break;
 	default:
+		ltt_trace_skip(dat->trace, "option", id, 1);
 		break;
 	}
 }

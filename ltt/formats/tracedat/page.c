@@ -19,7 +19,8 @@ typedef struct {
 	struct {
 		uint32_t count, first_id;
 		const uint8_t *first;
-	} unknown; // events without a format: a broken one may have millions, so they are told once a batch
+	} unknown; // events without a format: a corrupt one may have millions, so they are reported once a
+		   // batch
 	DatPageOutline outline;
 } Pages;
 
@@ -34,19 +35,21 @@ static inline void add_event(Pages *pages, const uint8_t *record, const uint8_t 
 {
 	const Dat *dat = pages->dat;
 	uint32_t id = ltt_load_u16(payload, swap);
-	if (LTT_UNLIKELY(id >= dat->n_types || !dat->types[id].type)) {
+	const LttEventType *type = id < dat->n_types ? g_atomic_pointer_get(&dat->types[id].type) : NULL;
+	if (LTT_UNLIKELY(!type) && !(type = ltt_dat_add_late_type(dat, id))) {
+		ltt_batch_skip(pages->batch, "event ID", id);
 		if (pages->unknown.count++ == 0) {
 			pages->unknown.first = record;
 			pages->unknown.first_id = id;
 		}
 		return;
 	}
-	DatType type = dat->types[id];
+	uint32_t pid_offset = dat->types[id].pid_offset;
 	LttEvent *event =
-		ltt_batch_add(pages->batch, type.type, (int64_t)time, (int32_t)pages->cpu->cpu,
+		ltt_batch_add(pages->batch, type, (int64_t)time, (int32_t)pages->cpu->cpu,
 			      pages->position + (uint64_t)(record - pages->batch->bytes), payload, size);
-	if (LTT_LIKELY(type.pid_offset <= size - 4))
-		event->tid = (int32_t)ltt_load_u32(payload + type.pid_offset, swap);
+	if (LTT_LIKELY(pid_offset <= size - 4))
+		event->tid = (int32_t)ltt_load_u32(payload + pid_offset, swap);
 }
 
 static inline void outline_event(Pages *pages, G_GNUC_UNUSED const uint8_t *record,
@@ -60,7 +63,7 @@ static inline void outline_event(Pages *pages, G_GNUC_UNUSED const uint8_t *reco
 typedef void (*TakeEvent)(Pages *pages, const uint8_t *record, const uint8_t *payload, uint32_t size,
 			  uint64_t time, bool swap);
 
-/* Returns: where it stopped, which is @end unless a record is broken. Loads may run into the batch's slack.
+/* Returns: where it stopped, which is @end unless a record is corrupt. Loads may run into the batch's slack.
  * It is inlined so that each byte order has a loop of its own. */
 G_ALWAYS_INLINE static inline const uint8_t *read_records(Pages *pages, const uint8_t *at, const uint8_t *end,
 							  uint64_t time, bool swap, TakeEvent take)
@@ -104,11 +107,11 @@ static void read_page(Pages *pages, const uint8_t *page, size_t size)
 	size_t header_size = 8 + kernel->long_size, used = header_size + (commit & COMMIT_SIZE);
 	if (used > size) {
 		ltt_batch_damage(pages->batch, file_offset(pages, page),
-				 "a page of %zu bytes claims to hold %zu; it is left out", size, used);
+				 "a page of %zu bytes claims to hold %zu; it is skipped", size, used);
 		return;
 	}
 	if (time == 0 && commit == 0 && cpu->data.size != cpu->page_size)
-		ltt_batch_damage(pages->batch, file_offset(pages, page), "a page is blank");
+		ltt_batch_damage(pages->batch, file_offset(pages, page), "a page is all zeros");
 	if (commit & COMMIT_FOLLOWS_LOSS) {
 		bool has_count = (commit & COMMIT_HAS_COUNT) && used + kernel->long_size <= size;
 		ltt_batch_loss(pages->batch, ltt_dat_time_convert(&pages->dat->time, cpu->cpu, time),
@@ -120,7 +123,7 @@ static void read_page(Pages *pages, const uint8_t *page, size_t size)
 					   : read_records(pages, records, end, time, false, add_event);
 	if (stop != end)
 		ltt_batch_damage(pages->batch, file_offset(pages, stop),
-				 "a record has an impossible size; the rest of its page is left out");
+				 "a record has an impossible size; the rest of its page is skipped");
 }
 
 void ltt_dat_read_pages(const Dat *dat, const DatCpu *cpu, LttBatch *batch, uint64_t position)
@@ -130,7 +133,7 @@ void ltt_dat_read_pages(const Dat *dat, const DatCpu *cpu, LttBatch *batch, uint
 		read_page(&pages, batch->bytes + at, MIN(cpu->page_size, batch->size - at));
 	if (pages.unknown.count > 0)
 		ltt_batch_damage(batch, file_offset(&pages, pages.unknown.first),
-				 "no format has the ID %" PRIu32 "; events without one are left out",
+				 "no format has the ID %" PRIu32 "; events without one are skipped",
 				 pages.unknown.first_id);
 	if (!ltt_dat_time_is_raw(&dat->time))
 		for (LttEvent *event = batch->events; event != batch->events + batch->n_events; event++)

@@ -15,10 +15,10 @@ typedef struct {
 	uint32_t n_events;
 } DatPageOutline;
 
-/** Needs no types. @page must be followed by LTT_BATCH_SLACK bytes. Fails unless it is sound. */
+/** Needs no types. @page must be followed by LTT_BATCH_SLACK bytes. Fails unless it is valid. */
 bool ltt_dat_outline_page(const Dat *dat, const uint8_t *page, size_t size, DatPageOutline *outline);
 
-/** Whether the page that has this header is sound, holds records and begins before @time. */
+/** Whether the page that has this header is valid, holds records and begins before @time. */
 bool ltt_dat_page_is_before(const Dat *dat, const DatCpu *cpu, const uint8_t *header, int64_t time);
 
 /** In compressed data, a position is the chunk's offset in the file, and below it the offset in the chunk. */

@@ -1,5 +1,5 @@
-/* Version 7 puts the table of a buffer's CPUs after their data, where any cut takes it. The CPUs lie in
- * order, and the recorder's statistics, which come first, tell how many events each has. */
+/* Version 7 puts the table of a buffer's CPUs after their data, where any truncation loses it. The CPUs lie
+ * in order, and the recorder's statistics, which come first, record how many events each has. */
 #include "config.h"
 
 #include <ltt/formats/tracedat/chunk.h>
@@ -45,7 +45,8 @@ static bool measure_chunks(const Dat *dat, DatCpu *cpu, uint64_t end)
 	return true;
 }
 
-/* Nothing marks a CPU's last page. It is the one that completes the count, or after which time steps back. */
+/* Nothing marks a CPU's last page. It is the one that completes the count, or after which timestamps go
+ * backwards. */
 static bool measure_pages(const Dat *dat, DatCpu *cpu, uint64_t end, uint64_t n_events)
 {
 	g_autofree uint8_t *page = g_malloc0(cpu->page_size + LTT_BATCH_SLACK);
@@ -71,8 +72,8 @@ void ltt_dat_salvage(Dat *dat)
 	uint32_t page_size = dat->kernel->page_size;
 	if (section.offset == 0 || page_size < DAT_SMALLEST_PAGE || page_size > LTT_MAX_KERNEL_PAGES)
 		return;
-	uint64_t at = section.offset, room = dat->file->size - at;
-	uint64_t end = at + (section.size ? MIN(section.size, room) : room);
+	uint64_t at = section.offset, space = dat->file->size - at;
+	uint64_t end = at + (section.size ? MIN(section.size, space) : space);
 	bool goes_on = true;
 	for (guint i = 0; goes_on && i < dat->salvage.counts->len; i++) {
 		const DatCount *count = &g_array_index(dat->salvage.counts, DatCount, i);

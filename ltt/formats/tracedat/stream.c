@@ -34,7 +34,7 @@ static bool plain_next(void *state, LttBatch *batch)
 	batch->progress = stream->next - cpu->data.offset;
 	if (size < wanted)
 		ltt_batch_damage(batch, stream->next,
-				 "the file is cut short; CPU %" PRIu32 " lacks %" PRIu64 " bytes", cpu->cpu,
+				 "the file is truncated; CPU %" PRIu32 " lacks %" PRIu64 " bytes", cpu->cpu,
 				 stream->end - stream->next);
 	return size == wanted && stream->next < stream->end;
 }

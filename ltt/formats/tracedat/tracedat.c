@@ -55,7 +55,8 @@ char *ltt_dat_load_symbols(const void *data)
 
 static bool read_part(Dat *dat, LttKernelPart part, GError **error)
 {
-	// The symbols wait for their first use, when damage could not be told. Only inflating can find any.
+	// The symbols wait for their first use, when damage could not be reported. Only decompressing can
+	// find any.
 	DatExtent extent = dat->parts[part];
 	bool can_wait = part == LTT_KERNEL_SYMBOLS;
 	if (extent.size == 0 || (can_wait && !extent.is_compressed))
@@ -69,11 +70,11 @@ static bool read_parts(Dat *dat, GError **error)
 {
 	static const char *const losses[LTT_KERNEL_N_PARTS] = {
 		[LTT_KERNEL_HEADERS] = "the kernel's long is taken to be the recorder's",
-		[LTT_KERNEL_FTRACE_FORMATS] = "formats of the tracer's own events are left out",
-		[LTT_KERNEL_FORMATS] = "formats of events are left out",
-		[LTT_KERNEL_SYMBOLS] = "the kernel's symbols are left out",
-		[LTT_KERNEL_STRINGS] = "the formats of trace_printk are left out",
-		[LTT_KERNEL_COMMANDS] = "the saved names of threads are left out",
+		[LTT_KERNEL_FTRACE_FORMATS] = "formats of the tracer's own events are skipped",
+		[LTT_KERNEL_FORMATS] = "formats of events are skipped",
+		[LTT_KERNEL_SYMBOLS] = "the kernel's symbols are skipped",
+		[LTT_KERNEL_STRINGS] = "the formats of trace_printk are skipped",
+		[LTT_KERNEL_COMMANDS] = "the saved names of threads are skipped",
 	};
 	for (LttKernelPart part = 0; part < LTT_KERNEL_N_PARTS; part++)
 		if (!read_part(dat, part, error))
@@ -104,10 +105,10 @@ static void separate_cpus(Dat *dat)
 	g_array_sort(dat->cpus, compare_offsets);
 	for (guint i = 0; i + 1 < dat->cpus->len; i++) {
 		DatCpu *cpu = &g_array_index(dat->cpus, DatCpu, i);
-		uint64_t room = cpu[1].data.offset - cpu->data.offset;
-		if (cpu->data.size <= room)
+		uint64_t space = cpu[1].data.offset - cpu->data.offset;
+		if (cpu->data.size <= space)
 			continue;
-		cpu->data.size = room;
+		cpu->data.size = space;
 		ltt_trace_notice(dat->trace, LTT_NOTICE_DAMAGE, dat->file->path,
 				 "offset %" PRIu64 ": the data of CPU %" PRIu32
 				 " runs into that of CPU %" PRIu32,
@@ -156,8 +157,6 @@ static bool tracedat_open(LttTrace *trace, const LttInput *input, GError **error
 	dat->file = input->file;
 	dat->cpus = ltt_trace_own(trace, g_array_new(false, false, sizeof(DatCpu)),
 				  (GDestroyNotify)g_array_unref);
-	dat->spare_inflaters = ltt_trace_own(trace, g_async_queue_new_full((GDestroyNotify)ltt_inflater_free),
-					     (GDestroyNotify)g_async_queue_unref);
 	g_autoptr(GError) failure = NULL; // damage is reported from it, so it must exist whatever @error is
 	if (!read_container(dat, (LttCursor){ .data = input->head, .left = input->head_size }, &failure) ||
 	    !read_parts(dat, &failure) || !ltt_dat_add_types(dat, &failure)) {

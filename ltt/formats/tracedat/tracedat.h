@@ -2,9 +2,9 @@
 #ifndef LTT_TRACEDAT_H
 #define LTT_TRACEDAT_H
 
+#include <ltt/formats/shared/ftrace/events.h>
 #include <ltt/formats/tracedat/time.h>
 #include <ltt/io/decompress.h>
-#include <ltt/formats/shared/ftrace/events.h>
 
 typedef enum {
 	DAT_OPTION_DONE = 0,
@@ -16,6 +16,7 @@ typedef enum {
 	DAT_OPTION_OFFSET = 7,
 	DAT_OPTION_CPUCOUNT = 8,
 	DAT_OPTION_VERSION = 9,
+	DAT_OPTION_TRACEID = 11,
 	DAT_OPTION_TIME_SHIFT = 12,
 	DAT_OPTION_TSC2NSEC = 14,
 	DAT_OPTION_FIRST_PART = 16, // one for each LttKernelPart, in their order
@@ -32,7 +33,7 @@ typedef struct {
 
 /** One CPU's pages in one buffer instance. */
 typedef struct {
-	const char *buffer; // "" for the top one
+	const char *buffer; // "" for the top-level instance
 	const char *clock;  // or NULL
 	uint32_t cpu, page_size;
 	DatExtent data;
@@ -40,38 +41,39 @@ typedef struct {
 
 /** What reading a record needs to know of its format. */
 typedef struct {
-	const LttEventType *type; // NULL if the ID has no format
+	const LttEventType *type; // set atomically; NULL if the ID has no format, or no event of it came yet
 	uint32_t pid_offset;
+	bool has_failed; // the type would pass a limit
 } DatType;
 
 typedef struct {
 	uint64_t cpu, events;
 } DatCount;
 
-/** What can stand in for the table of the top buffer's CPUs. */
+/** What can stand in for the table of the top-level instance's CPUs. */
 typedef struct {
 	GArray *counts; // of DatCount, for the CPUs that recorded something; or NULL
 	bool has_all_counts;
 	DatExtent section; // their data, if the table is lost; else at offset 0
 } DatSalvage;
 
-/** The trace owns it. Nothing in it changes after open. */
+/** The trace owns it. After open, only late types are added to it. */
 typedef struct {
 	LttTrace *trace;
 	const LttFile *file;
 	LttKernelEvents *kernel;
 	DatExtent parts[LTT_KERNEL_N_PARTS]; // of size 0 where the file has none
 	GArray *cpus;			     // of DatCpu; only those with data
-	const char *clock;		     // of the top buffer, or NULL
+	const char *clock;		     // of the top-level instance, or NULL
 	DatTime time;
 	DatSalvage salvage;
 
 	bool has_codec;
 	LttCodec codec;
-	GAsyncQueue *spare_inflaters; // each is large, so the streams share a few
 
 	DatType *types; // by ID
 	uint32_t n_types;
+	GMutex types_lock;	    // over adding one
 	const LttEventType *bprint; // or NULL
 } Dat;
 
@@ -80,7 +82,7 @@ typedef struct {
 bool ltt_dat_read_v6(Dat *dat, uint64_t offset, GError **error);
 bool ltt_dat_read_v7(Dat *dat, uint64_t offset, GError **error);
 
-/** Takes in an option that both versions have. One that is unknown, or not what its id says, is ignored. */
+/** Takes in an option that both versions have. One that is unknown, or not what its id says, is skipped. */
 void ltt_dat_read_option(Dat *dat, unsigned id, LttCursor data);
 
 /** Notes where a CPU has its pages, if it has any. Fails on numbers that no recording has. */
@@ -95,7 +97,8 @@ void ltt_dat_salvage(Dat *dat);
 /** Returns: (transfer none) (nullable): the clock in use, from the text of the kernel's trace_clock. */
 const char *ltt_dat_parse_clock(Dat *dat, LttCursor text);
 
-/** Returns: (transfer full) (nullable): the bytes of @extent, inflated, and a NUL. @data is set to them. */
+/** Returns: (transfer full) (nullable): the bytes of @extent, decompressed, and a NUL. @data is set to them.
+ */
 void *ltt_dat_load(const Dat *dat, DatExtent extent, LttCursor *data, GError **error);
 
 /** Returns: (transfer full) (nullable): the text of kallsyms. */
@@ -104,10 +107,12 @@ char *ltt_dat_load_symbols(const void *dat);
 /** Reports @error as damage that the trace survives, at the price of @loss, and clears it. */
 void ltt_dat_survive(const Dat *dat, GError **error, const char *loss);
 
-/** Returns: (nullable): the machine, as uname -m names it, of a file that does not tell. */
+/** Returns: (nullable): the machine, as uname -m names it, of a file that does not record it. */
 const char *ltt_dat_infer_arch(const Dat *dat);
 
 bool ltt_dat_add_types(Dat *dat, GError **error);
+/** Returns: (nullable): the type of the events with that @id, if it has a format. Any thread may call it. */
+const LttEventType *ltt_dat_add_late_type(const Dat *dat, uint32_t id);
 
 /** Gives each bprint event of @batch its text. */
 void ltt_dat_add_texts(const Dat *dat, LttBatch *batch);

@@ -49,32 +49,58 @@ void ltt_dat_add_texts(const Dat *dat, LttBatch *batch)
 	}
 }
 
-bool ltt_dat_add_types(Dat *dat, GError **error)
+static bool is_bprint(const LttKernelFormat *format)
+{
+	return strcmp(format->system, "ftrace") == 0 && strcmp(format->name, "bprint") == 0;
+}
+
+static bool add_type(Dat *dat, const LttKernelFormat *format, GError **error)
 {
 	static const LttDecoder decoder = { .decode = decode, .read = read_field, .print = print };
 	static const LttDecoder bprint_decoder = { .decode = decode_bprint,
 						   .read = read_field,
 						   .print = print };
+	LttEventType *type = ltt_event_type_new(dat->trace, format->system, format->name);
+	type->decoder = &decoder;
+	type->layout = (void *)format;
+	ltt_kernel_format_add_fields(format, type);
+	if (is_bprint(format) && !dat->bprint) {
+		ltt_field_add(dat->trace, type->fields, ltt_field_new(dat->trace, "text", LTT_KIND_STRING));
+		type->decoder = &bprint_decoder;
+		dat->bprint = type;
+	}
+	if (!ltt_trace_add_type(dat->trace, type, error))
+		return false;
+	dat->types[format->id].pid_offset = format->pid_offset;
+	g_atomic_pointer_set(&dat->types[format->id].type, type);
+	return true;
+}
+
+/* A file describes every event of its kernel, so most of the memory of many small traces would be types. */
+bool ltt_dat_add_types(Dat *dat, GError **error)
+{
 	dat->n_types = dat->kernel->formats->len;
 	dat->types = ltt_trace_alloc(dat->trace, dat->n_types * sizeof(DatType));
+	g_mutex_init(&dat->types_lock);
+	ltt_trace_own(dat->trace, &dat->types_lock, (GDestroyNotify)g_mutex_clear);
+	dat->trace->has_late_types = ltt_trace_should_defer_types(dat->trace);
 	for (uint32_t id = 0; id < dat->n_types; id++) {
 		const LttKernelFormat *format = ltt_kernel_events_find(dat->kernel, id);
-		if (!format)
-			continue;
-		LttEventType *type = ltt_event_type_new(dat->trace, format->system, format->name);
-		type->decoder = &decoder;
-		type->layout = (void *)format;
-		ltt_kernel_format_add_fields(format, type->fields, 0);
-		if (!dat->bprint && strcmp(format->system, "ftrace") == 0 &&
-		    strcmp(format->name, "bprint") == 0) {
-			ltt_field_add(dat->trace, type->fields,
-				      ltt_field_new(dat->trace, "text", LTT_KIND_STRING));
-			type->decoder = &bprint_decoder;
-			dat->bprint = type;
-		}
-		if (!ltt_trace_add_type(dat->trace, type, error))
+		if (format && (!dat->trace->has_late_types || is_bprint(format)) &&
+		    !add_type(dat, format, error))
 			return false;
-		dat->types[id] = (DatType){ type, format->pid_offset };
 	}
 	return true;
+}
+
+const LttEventType *ltt_dat_add_late_type(const Dat *dat, uint32_t id)
+{
+	const LttKernelFormat *format = ltt_kernel_events_find(dat->kernel, id);
+	if (!format)
+		return NULL;
+	DatType *entry = &dat->types[id];
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&((Dat *)dat)->types_lock);
+	if (!entry->type && !entry->has_failed)
+		entry->has_failed = !add_type((Dat *)dat, format, NULL);
+	return entry->type;
 }

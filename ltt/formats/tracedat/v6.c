@@ -5,7 +5,7 @@
 
 enum { WORD_SIZE = 10, LONGEST_NAME = 256 };
 
-/** A place in the file. Nothing tells how long the header is, so it is walked and not loaded. */
+/** A place in the file. The length of the header is not recorded, so it is walked and not loaded. */
 typedef struct {
 	Dat *dat;
 	uint64_t offset;
@@ -27,7 +27,7 @@ static bool skip(Walk *walk, uint64_t size, GError **error)
 	uint64_t left = walk->dat->file->size - MIN(walk->offset, walk->dat->file->size);
 	if (size > left)
 		return ltt_fail(error, LTT_ERROR_TRUNCATED,
-				"offset %" PRIu64 ": the header is cut short: need %" PRIu64
+				"offset %" PRIu64 ": the header is truncated: need %" PRIu64
 				" bytes, %" PRIu64 " left",
 				walk->offset, size, left);
 	walk->offset += size;
@@ -132,7 +132,7 @@ static bool read_options(Walk *walk, Layout *layout, GError **error)
 		if (id != DAT_OPTION_BUFFER)
 			ltt_dat_read_option(walk->dat, (unsigned)id, data);
 		else if (!read_instance(walk->dat, layout, data, error))
-			ltt_dat_survive(walk->dat, error, "a buffer is left out");
+			ltt_dat_survive(walk->dat, error, "a buffer is skipped");
 	}
 	return false;
 }
@@ -204,7 +204,7 @@ bool ltt_dat_read_v6(Dat *dat, uint64_t offset, GError **error)
 
 	for (guint i = 0; i < instances->len; i++) {
 		const Instance *instance = &g_array_index(instances, Instance, i);
-		g_autofree char *loss = g_strdup_printf("the buffer %s is left out", instance->name);
+		g_autofree char *loss = g_strdup_printf("the buffer %s is skipped", instance->name);
 		if (!read_buffer(&(Walk){ dat, instance->offset }, &layout, instance->name, error))
 			ltt_dat_survive(dat, error, loss);
 	}

@@ -20,7 +20,7 @@ static bool find_section(const Dat *dat, uint64_t offset, unsigned id, DatExtent
 	bool swap = dat->kernel->swap;
 	if (offset > dat->file->size || dat->file->size - offset < sizeof header)
 		return ltt_fail(error, LTT_ERROR_TRUNCATED,
-				"offset %" PRIu64 ": the file is cut short before its section at %" PRIu64,
+				"offset %" PRIu64 ": the file is truncated before its section at %" PRIu64,
 				dat->file->size, offset);
 	if (!ltt_file_read(dat->file, offset, header, sizeof header, error))
 		return false;
@@ -36,7 +36,7 @@ static bool is_whole(const Dat *dat, DatExtent content, GError **error)
 {
 	if (content.size > dat->file->size - content.offset)
 		return ltt_fail(error, LTT_ERROR_TRUNCATED,
-				"offset %" PRIu64 ": the file is cut short inside its section at %" PRIu64,
+				"offset %" PRIu64 ": the file is truncated inside its section at %" PRIu64,
 				dat->file->size, content.offset - SECTION_HEADER_SIZE);
 	return true;
 }
@@ -62,11 +62,11 @@ static bool read_buffer(Dat *dat, LttCursor data, GError **error)
 		    !ltt_cursor_uint(&data, 8, &cpu.data.size, error))
 			return false;
 		cpu.cpu = (uint32_t)id;
-		if (section.is_compressed) // the count of chunks, which the size leaves out and we do not
+		if (section.is_compressed) // the count of chunks, which the size excludes and we do not
 					   // need
 			cpu.data.offset += 4;
 		if (!ltt_dat_add_cpu(dat, &cpu, error))
-			ltt_dat_survive(dat, error, "the CPU is left out");
+			ltt_dat_survive(dat, error, "the CPU is skipped");
 	}
 	return true;
 }
@@ -79,16 +79,17 @@ static void read_option(Chain *chain, unsigned id, LttCursor data)
 	if (id == DAT_OPTION_BUFFER) {
 		chain->has_buffer = true;
 		if (!read_buffer(dat, data, &error))
-			ltt_dat_survive(dat, &error, "the rest of this table of CPUs is left out");
+			ltt_dat_survive(dat, &error, "the rest of this table of CPUs is skipped");
 	} else if (id == DAT_OPTION_CPUSTAT) {
 		ltt_dat_note_statistics(dat, data);
 	} else if (id == DAT_OPTION_BUFFER_TEXT) {
 		chain->has_text = true;
+		ltt_trace_skip(dat->trace, "latency tracer text", LTT_UNKNOWN, 1);
 	} else if (id < DAT_OPTION_FIRST_PART || id >= DAT_OPTION_FIRST_PART + LTT_KERNEL_N_PARTS) {
 		ltt_dat_read_option(dat, id, data);
 	} else if (!ltt_cursor_uint(&data, 8, &offset, &error) ||
 		   !find_section(dat, offset, id, &dat->parts[id - DAT_OPTION_FIRST_PART], &error)) {
-		ltt_dat_survive(dat, &error, "the section is left out");
+		ltt_dat_survive(dat, &error, "the section is skipped");
 	}
 }
 
@@ -99,7 +100,7 @@ static bool read_options(Chain *chain, GError **error)
 	LttCursor data, option;
 	if (!find_section(dat, chain->next, DAT_OPTION_DONE, &section, error))
 		return false;
-	// The options before a cut are as good as any.
+	// The options before a truncation are still valid.
 	DatExtent there = section;
 	there.size = MIN(section.size, dat->file->size - section.offset);
 	chain->end = there.offset + there.size;
@@ -159,7 +160,8 @@ static bool read_start(Chain *chain, uint64_t offset, GError **error)
 	return inflater;
 }
 
-/* The titles of the sections come last. We have no use for them, but a user should learn of any cut. */
+/* The titles of the sections come last. We have no use for them, but a user should learn of any truncation.
+ */
 static void check_end(const Chain *chain)
 {
 	g_autoptr(GError) error = NULL;
@@ -179,8 +181,8 @@ static bool plan_salvage(const Chain *chain)
 	    !find_section(dat, chain->whole_end, DAT_OPTION_BUFFER, &dat->salvage.section, NULL))
 		return false;
 	ltt_trace_notice(dat->trace, LTT_NOTICE_DAMAGE, dat->file->path,
-			 "offset %" PRIu64 ": the file is cut short, and its table of CPUs is lost; "
-			 "the top buffer's are found from the recorder's statistics",
+			 "offset %" PRIu64 ": the file is truncated, and its table of CPUs is lost; "
+			 "those of the top-level instance are found from the recorder's statistics",
 			 dat->file->size);
 	return true;
 }
@@ -190,17 +192,17 @@ bool ltt_dat_read_v7(Dat *dat, uint64_t offset, GError **error)
 	Chain chain = { .dat = dat };
 	if (!read_start(&chain, offset, error))
 		return false;
-	g_autoptr(GError) broken = NULL;
-	bool is_linked = read_chain(&chain, &broken);
+	g_autoptr(GError) fault = NULL;
+	bool is_linked = read_chain(&chain, &fault);
 	if (plan_salvage(&chain))
 		return true;
 	if (is_linked)
 		check_end(&chain);
 	else if (dat->cpus->len > 0)
-		ltt_dat_survive(dat, &broken, "any table of CPUs from there on is lost, with its buffer");
+		ltt_dat_survive(dat, &fault, "any table of CPUs from there on is lost, with its buffer");
 	else
-		return ltt_fail(error, broken->code,
-				"%s; the table of CPUs is lost, so no event can be found", broken->message);
+		return ltt_fail(error, fault->code, "%s; the table of CPUs is lost, so no event can be found",
+				fault->message);
 
 	if (chain.has_text && dat->cpus->len == 0)
 		return ltt_fail(error, LTT_ERROR_UNSUPPORTED,

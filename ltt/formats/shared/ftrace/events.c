@@ -42,7 +42,7 @@ static bool read_headers(LttKernelEvents *kernel, LttCursor *data, GError **erro
 	return true;
 }
 
-/* The meaning of prev_state changes between kernels, and only the print rule has it: { 1, "S" }, { 2, "D" },
+/* The meaning of prev_state changes between kernels, and only the print fmt has it: { 1, "S" }, { 2, "D" },
  * ..., and at its end: REC->prev_state & 256 ? "+" : "". Newer kernels write that bit as an expression whose
  * value is the one above the last letter's. */
 static void describe_task_states(const LttKernelFormat *format)

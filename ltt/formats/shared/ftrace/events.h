@@ -2,12 +2,10 @@
 #ifndef LTT_KERNEL_EVENTS_H
 #define LTT_KERNEL_EVENTS_H
 
-#include <ltt/reader/format.h>
 #include <ltt/formats/shared/ftrace/addresses.h>
+#include <ltt/reader/format.h>
 
 #define LTT_KERNEL_MAGIC "\x17\x08\x44tracing"
-/** For a payload that does not lie at one offset in every event. */
-#define LTT_KERNEL_UNPLACED INT32_MIN
 
 typedef struct LttKernelEvents LttKernelEvents;
 typedef struct LttKernelField LttKernelField;
@@ -17,9 +15,10 @@ typedef struct {
 	LttKernelEvents *kernel;
 	uint32_t id;
 	const char *system, *name;
-	const char *text;    // all of it
-	uint32_t pid_offset; // of common_pid, which has 4 bytes; LTT_VARIABLE if there is none
-	uint32_t n_fields;   // without the common ones
+	const char *text;      // all of it
+	uint32_t pid_offset;   // of common_pid, which has 4 bytes; LTT_VARIABLE if there is none
+	uint32_t flags_offset; // of common_flags, which has 1; likewise
+	uint32_t n_fields;     // without the common ones
 	LttKernelField *fields;
 	const struct LttRuleNode *rule; // parsed when it is first used
 } LttKernelFormat;
@@ -54,7 +53,7 @@ typedef enum {
 /**
  * ltt_kernel_events_parse:
  * Reads whole tracing data, from its magic on, and keeps no pointer into it. Call it on the thread that opens
- * the trace. A format that cannot be parsed is left out with a warning that names @path. Sets the property
+ * the trace. A format that cannot be parsed is skipped with a warning that names @path. Sets the property
  * "task_states" from the format of sched_switch.
  * Returns: (transfer none) (nullable): NULL with an error that has an offset but no path.
  */
@@ -72,10 +71,10 @@ static inline const LttKernelFormat *ltt_kernel_events_find(const LttKernelEvent
 
 /**
  * ltt_kernel_format_add_fields:
- * Adds the n_fields of @format to the struct @parent. They use their layout's `own`.
- * @offset: of the payload from the data of every event, or %LTT_KERNEL_UNPLACED.
+ * Gives @type the n_fields of @format, which use their layout's `own`, and its common_flags. The data of each
+ * event must be its payload.
  */
-void ltt_kernel_format_add_fields(const LttKernelFormat *format, LttField *parent, int32_t offset);
+void ltt_kernel_format_add_fields(const LttKernelFormat *format, LttEventType *type);
 
 /**
  * ltt_kernel_fields_decode:
@@ -88,7 +87,7 @@ bool ltt_kernel_fields_decode(LttField *const *fields, uint32_t n_fields, const 
 /** Reads one such field. Fails unless it is a number or a string that the payload holds. */
 bool ltt_kernel_field_read(const LttField *field, const uint8_t *payload, uint32_t size, LttValue *value);
 
-/** Appends a payload as its print rule shows it, or fails and appends nothing. Any thread may call it. */
+/** Appends a payload as its print fmt shows it, or fails and appends nothing. Any thread may call it. */
 bool ltt_kernel_format_print(const LttKernelFormat *format, const uint8_t *payload, uint32_t size,
 			     GString *text);
 

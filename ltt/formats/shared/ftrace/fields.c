@@ -13,7 +13,7 @@ static LttField *new_scalar(LttTrace *trace, const char *name, const LttKernelFi
 	return field;
 }
 
-static LttField *new_field(LttTrace *trace, const LttKernelField *from, int32_t offset)
+static LttField *new_field(LttTrace *trace, const LttKernelField *from)
 {
 	bool is_fixed = from->extent == LTT_KERNEL_FIXED;
 	if (from->shape == LTT_KERNEL_LIST || from->shape == LTT_KERNEL_NAMES) {
@@ -26,18 +26,20 @@ static LttField *new_field(LttTrace *trace, const LttKernelField *from, int32_t 
 	LttField *field = new_scalar(trace, from->name, from);
 	if (is_fixed && from->shape == LTT_KERNEL_TEXT)
 		field->length = from->size;
-	if (is_fixed && from->shape != LTT_KERNEL_NAME && offset != LTT_KERNEL_UNPLACED)
-		ltt_field_place(field, offset + (int32_t)from->offset);
+	if (is_fixed && from->shape != LTT_KERNEL_NAME)
+		ltt_field_place(field, (int32_t)from->offset);
 	return field;
 }
 
-void ltt_kernel_format_add_fields(const LttKernelFormat *format, LttField *parent, int32_t offset)
+void ltt_kernel_format_add_fields(const LttKernelFormat *format, LttEventType *type)
 {
 	LttTrace *trace = format->kernel->trace;
 	for (uint32_t i = 0; i < format->n_fields; i++) {
-		LttField *field = ltt_field_add(trace, parent, new_field(trace, &format->fields[i], offset));
+		LttField *field = ltt_field_add(trace, type->fields, new_field(trace, &format->fields[i]));
 		field->layout->own = &format->fields[i];
 	}
+	if (format->flags_offset != LTT_VARIABLE)
+		ltt_field_place(ltt_event_type_add_common_flags(type), (int32_t)format->flags_offset);
 }
 
 static inline bool locate(const LttKernelField *field, const uint8_t *payload, uint32_t size,

@@ -50,7 +50,7 @@ static bool is_number_size(uint32_t size)
 	return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-/* Where the format gives no count, only the C type tells the size of an element. */
+/* Where the format gives no count, only the C type gives the size of an element. */
 static unsigned element_size(const struct tep_format_field *field, unsigned long_size)
 {
 	unsigned size = (unsigned)field->size, count = field->arraylen;
@@ -124,7 +124,7 @@ static void add_names(LttKernelFormat *format)
 	}
 }
 
-/* The formats of the tracer's own events do not tell all. */
+/* The formats of the tracer's own events are incomplete. */
 static void correct_own_fields(LttKernelFormat *format)
 {
 	for (LttKernelField *field = format->fields; field < format->fields + format->n_fields; field++) {
@@ -161,13 +161,13 @@ static bool append_field_line(LttKernelEvents *kernel, GString *text, const char
 	return is_plain;
 }
 
-static bool is_sound(const struct tep_format_field *field)
+static bool is_valid(const struct tep_format_field *field)
 {
 	return field->name && field->type && (unsigned)field->offset <= LTT_MAX_RECORD &&
 	       (unsigned)field->size <= LTT_MAX_RECORD;
 }
 
-/* Adds the fields that @lines describe to those known, if it can. The print rule is not shown to
+/* Adds the fields that @lines describe to those known, if it can. The print fmt is not shown to
  * libtraceevent: reading fields needs none of it, and a damaged one can crash it. */
 static void learn_fields(LttKernelEvents *kernel, const GPtrArray *lines)
 {
@@ -190,7 +190,7 @@ static void learn_fields(LttKernelEvents *kernel, const GPtrArray *lines)
 	    event->format.nr_common == (int)lines->len) {
 		guint i = 0;
 		for (const struct tep_format_field *from = event->format.common_fields;
-		     from && is_sound(from); from = from->next) {
+		     from && is_valid(from); from = from->next) {
 			LttKernelField field = describe_field(kernel, from);
 			g_hash_table_insert(kernel->known_fields, g_strdup(lines->pdata[i++]),
 					    g_memdup2(&field, sizeof field));
@@ -224,6 +224,8 @@ static void add_fields(LttKernelFormat *format, char *const *lines)
 		is_common &= field != NULL;
 		if (is_common && strcmp(field->name, "common_pid") == 0 && field->size == 4)
 			format->pid_offset = field->offset;
+		else if (is_common && strcmp(field->name, "common_flags") == 0 && field->size == 1)
+			format->flags_offset = field->offset;
 		else if (!is_common && field)
 			format->fields[format->n_fields++] = *field;
 	}
@@ -246,7 +248,7 @@ LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *sy
 	    !know_fields(kernel, lines + FIRST_FIELD))
 		return NULL;
 
-	// The lines that are no fields leave room for those that add_names() adds.
+	// The lines that are no fields leave space for those that add_names() adds.
 	LttKernelFormat *format =
 		ltt_trace_alloc(kernel->trace, sizeof *format + n_lines * sizeof(LttKernelField));
 	*format = (LttKernelFormat){ .kernel = kernel,
@@ -255,6 +257,7 @@ LttKernelFormat *ltt_kernel_format_parse(LttKernelEvents *kernel, const char *sy
 				     .name = ltt_trace_intern(kernel->trace, lines[NAME] + strlen("name: ")),
 				     .text = ltt_trace_own(kernel->trace, g_steal_pointer(&whole), g_free),
 				     .pid_offset = LTT_VARIABLE,
+				     .flags_offset = LTT_VARIABLE,
 				     .fields = (LttKernelField *)(format + 1) };
 	add_fields(format, lines + FIRST_FIELD);
 	if (strcmp(system, "ftrace") == 0) {

@@ -4,7 +4,7 @@
 
 #include <ltt/formats/shared/ftrace/events.h>
 
-/** What precedes the print rule in the text of a format. */
+/** What precedes the print fmt in the text of a format. */
 #define LTT_KERNEL_RULE "\nprint fmt:"
 
 typedef enum {

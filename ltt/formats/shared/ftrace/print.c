@@ -1,4 +1,4 @@
-/* A kernel event as its print rule shows it. */
+/* A kernel event as its print fmt shows it. */
 #include "config.h"
 
 #include <ltt/formats/shared/ftrace/rule.h>

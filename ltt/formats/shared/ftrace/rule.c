@@ -381,7 +381,7 @@ static LttRuleNode *parse_expression(Parser *parser)
 	LttRuleNode *test = parse_binary(parser, 0);
 	if (!test || !accept(parser, "?"))
 		return test;
-	parser->depth++; // the test was parsed, so there is room
+	parser->depth++; // the test was parsed, so there is space
 	LttRuleNode *yes = parse_expression(parser);
 	LttRuleNode *no = yes && accept(parser, ":") ? parse_expression(parser) : NULL;
 	parser->depth--;

@@ -2,7 +2,7 @@
  * id cannot be predicted, so no branch depends on it. */
 #include "config.h"
 
-#include "usual.h"
+#include "fast-path.h"
 
 #include "slots.h"
 
@@ -53,6 +53,7 @@ LTT_PROTO_INLINE uint8_t *fill_slots(uint8_t *payload, LttProto message, const c
 	const uint8_t *at = message.at;
 	uint8_t *slot = payload + PERFETTO_MARKS;
 	memset(payload, MARK_PRESENT, PERFETTO_MARKS);
+	memset(payload + 1 + n_fields, MARK_ABSENT, PERFETTO_MARKS - 1 - n_fields); // no common_flags
 #pragma GCC unroll 8
 	for (size_t i = 1; i <= n_fields; i++) {
 		char kind = kinds[i - 1];
@@ -117,11 +118,13 @@ LTT_PROTO_INLINE uint8_t *read_event(const PerfettoTypes *types, LttProto bytes,
 	LttProto message = { at, bytes.end };
 	if (number == EVENT_WAKING || number == EVENT_WAKEUP)
 		return fill_slots(payload, message, "sibbb", 5, has_pext);
+	if (number == EVENT_IDLE)
+		return fill_slots(payload, message, "ib", 2, has_pext);
 	return number != EVENT_SWITCH ? copy_message(payload, message) : NULL;
 }
 
 /* Returns how many events surely fit. */
-static size_t make_room(LttBatch *out)
+static size_t make_space(LttBatch *out)
 {
 	if (out->n_events == out->max_events)
 		ltt_batch_grow_events(out);
@@ -137,9 +140,9 @@ LTT_PROTO_INLINE const uint8_t *read_events(const PerfettoSink *given, LttProto 
 	LttBatch *out = sink.out;
 	LttEvent *event, *end;
 	do {
-		size_t room = make_room(out);
+		size_t space = make_space(out);
 		uint8_t *payload = out->bytes + out->size;
-		for (event = out->events + out->n_events, end = event + room; event != end; event++) {
+		for (event = out->events + out->n_events, end = event + space; event != end; event++) {
 			const uint8_t *at = fields.at;
 			size_t length;
 			if (LTT_UNLIKELY(*at != BUNDLE_EVENT || !wire_take_short_length(&at, 1, &length) ||
@@ -164,7 +167,7 @@ LTT_PROTO_INLINE const uint8_t *read_events(const PerfettoSink *given, LttProto 
 	return fields.at;
 }
 
-const uint8_t *perfetto_read_usual(const PerfettoSink *sink, LttProto fields)
+const uint8_t *perfetto_portable_fast_path(const PerfettoSink *sink, LttProto fields)
 {
 	return read_events(sink, fields, false);
 }
@@ -177,7 +180,7 @@ __attribute__((target("bmi,bmi2"))) static const uint8_t *read_with_pext(const P
 }
 #endif
 
-PerfettoUsualFunc perfetto_fastest_usual(void)
+PerfettoFastPath perfetto_best_fast_path(void)
 {
 #ifdef __x86_64__
 	// AMD's processors before Zen 3 have pext only as slow microcode.
@@ -185,5 +188,5 @@ PerfettoUsualFunc perfetto_fastest_usual(void)
 	    !__builtin_cpu_is("amdfam17h"))
 		return read_with_pext;
 #endif
-	return perfetto_read_usual;
+	return perfetto_portable_fast_path;
 }
