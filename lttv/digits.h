@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/** The room that writing any number needs. It may scribble past the number's end. */
+/** The space that writing any number needs. Bytes past the number's end may be overwritten. */
 #define LTTV_NUMBER_ROOM 32
 
 static inline char *lttv_put_bytes(char *at, const void *bytes, size_t size)
@@ -16,7 +16,7 @@ static inline char *lttv_put_bytes(char *at, const void *bytes, size_t size)
 	return (char *)memcpy(at, bytes, size) + size;
 }
 
-/* Private: stores the eight characters of @text, the first in its lowest byte, less the first @skip. */
+/* Private: stores the eight characters of @text, the first in its lowest byte, except the first @skip. */
 static inline char *lttv_put_eight_(char *at, uint64_t text, unsigned skip)
 {
 	text = GUINT64_TO_LE(text >> (8 * skip));

@@ -1,7 +1,7 @@
-/* The distribution of durations, or of any numbers that are not negative, in at most 15 KB.
+/* A log-linear histogram of durations or other non-negative numbers, in at most 15 KB.
  *
- * Each power of two is cut into 32 buckets, and a percentile is the middle of its bucket. So it is off by at
- * most 1/64 of the true value (1.6%), and is exact below 64. */
+ * Each power of two is divided into 32 buckets, and a percentile is the middle of its bucket. So it is off by
+ * at most 1/64 of the true value (1.6%), and is exact below 64. */
 #ifndef LTTV_HISTOGRAM_H
 #define LTTV_HISTOGRAM_H
 
@@ -12,8 +12,8 @@ G_BEGIN_DECLS
 
 /**
  * LttvHistogram:
- * Zeros are an empty one. It takes memory for the range of its values, until lttv_histogram_clear(). Modules
- * embed it, so it keeps its size.
+ * A zeroed one is empty. It allocates buckets for the range of its values, until lttv_histogram_clear().
+ * Modules embed it, so its size is fixed.
  */
 typedef struct {
 	uint64_t count, total;
@@ -22,7 +22,7 @@ typedef struct {
 	uint64_t *buckets;	   // private
 } LttvHistogram;
 
-/* Private: makes room for @bucket, and for @value as the first. */
+/* Private: allocates @bucket. @value becomes the minimum of an empty histogram. */
 void lttv_histogram_widen_(LttvHistogram *histogram, uint32_t bucket, uint64_t value);
 
 static inline void lttv_histogram_add(LttvHistogram *histogram, uint64_t value)
@@ -37,6 +37,12 @@ static inline void lttv_histogram_add(LttvHistogram *histogram, uint64_t value)
 	histogram->min = MIN(histogram->min, value);
 	histogram->max = MAX(histogram->max, value);
 }
+
+/** Adds all values of @from to @into. */
+void lttv_histogram_merge(LttvHistogram *into, const LttvHistogram *from);
+
+/** Returns the nearest-rank percentile, as a table computes it; 0 if @histogram is empty. */
+uint64_t lttv_histogram_percentile(const LttvHistogram *histogram, double percent);
 
 /** Frees its memory and leaves it empty. */
 void lttv_histogram_clear(LttvHistogram *histogram);

@@ -8,12 +8,12 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(default)
 
-/** Only the library makes one, and it is larger than this: never copy it. */
+/** Only the library creates one, and the real object is larger: never copy it. */
 typedef struct {
 	char *at, *end; // the free part of the buffer
 } LttvOutput;
 
-/** Each keeps text from a trace from being more than text. None adds the quotes around it. */
+/** Ways to escape an untrusted string. None adds the surrounding quotes. */
 typedef enum {
 	LTTV_ESCAPE_TERMINAL, // control characters and invalid UTF-8 become \xHH
 	LTTV_ESCAPE_QUOTED,   // and " and \ get a backslash
@@ -25,7 +25,7 @@ typedef enum {
 /** The most bytes that one byte of text can become. */
 #define LTTV_ESCAPE_GROWTH 6
 
-/** Writes at @at, which must have room for LTTV_ESCAPE_GROWTH * @length bytes. Returns the end. */
+/** Writes at @at, which must have space for LTTV_ESCAPE_GROWTH * @length bytes. Returns the end. */
 char *lttv_put_escaped(char *at, const char *text, size_t length, LttvEscape escape);
 
 /**
@@ -41,8 +41,8 @@ void lttv_output_make_room(LttvOutput *out, size_t size);
 
 /**
  * lttv_output_reserve:
- * Makes room for @size bytes, for the lttv_put_ functions. Set out->at to the end of what was written.
- * Returns: (transfer none): the room, valid until the next call on @out.
+ * Reserves @size bytes, for the lttv_put_ functions. Set out->at to the end of what was written.
+ * Returns: (transfer none): the space, valid until the next call on @out.
  */
 static inline char *lttv_output_reserve(LttvOutput *out, size_t size)
 {
@@ -56,7 +56,7 @@ static inline void lttv_output_bytes(LttvOutput *out, const void *bytes, size_t 
 	out->at = lttv_put_bytes(lttv_output_reserve(out, size), bytes, size);
 }
 
-/** For our own text: it is not escaped. */
+/** For trusted strings only: it escapes nothing. */
 static inline void lttv_output_string(LttvOutput *out, const char *text)
 {
 	lttv_output_bytes(out, text, strlen(text));

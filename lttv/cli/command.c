@@ -1,286 +1,203 @@
 #include "config.h"
 
-#include <lttv/run/clocks.h>
+#include <lttv/cli/arguments.h>
 #include <lttv/cli/help.h>
-#include <lttv/output/target.h>
-#include <sched.h>
 
-#define AT(member) offsetof(LttvArguments, member)
+#define AT(member) offsetof(LttvCommandOptions, member)
 
-enum { USUAL_MOST_JOBS = 8, MOST_JOBS = 1024 };
-
-const LttvOption *const lttv_own_options = LTTV_OPTIONS(
-	{ "module", LTTV_OPTION_LIST, AT(modules), "Load a module; with none, info runs", 'm', "NAME",
+const LttvOption *const lttv_command_options = LTTV_OPTIONS(
+	{ "module", LTTV_OPTION_LIST, AT(modules), "Load a module; the default is info", 'm', "NAME",
 	  "-m stats" },
-	{ "modules-path", LTTV_OPTION_LIST, AT(folders), "Look for modules in DIR first", 'L', "DIR",
+	{ "modules-path", LTTV_OPTION_LIST, AT(directories), "Search DIR for modules first", 'L', "DIR",
 	  "-L ." },
-	{ "trace", LTTV_OPTION_LIST, AT(traces), "Add a trace of any format; - is standard input", 't',
-	  "PATH", "-t trace.dat" },
-	{ "output", LTTV_OPTION_LIST, AT(outputs), "Write to FILE, which appears whole or not at all", 'o',
-	  "[MODULE=]FILE", "-o stats=stats.txt" },
-	{ "format", LTTV_OPTION_TEXT, AT(format), "Write text, json or csv", 0, "FORMAT", "--format json" },
 	{ "table", LTTV_OPTION_TEXT, AT(table), "Write only this table", 0, "NAME", "--table threads" },
 	{ "top", LTTV_OPTION_INT, AT(top), "Show N rows of each table in text; 0 for all", 0, "N",
 	  "--top 5" },
-	{ "each", LTTV_OPTION_FLAG, AT(each), "Analyse each trace by itself, and add up the tables" },
-	{ "save", LTTV_OPTION_TEXT, AT(save), "Save the tables for --combine; - is standard output", 0,
-	  "PATH", "--save monday.lttv" },
-	{ "combine", LTTV_OPTION_FLAG, AT(combine), "Add up saved tables, given in place of traces" },
-	{ "begin", LTTV_OPTION_TEXT, AT(begin), "Begin at this second, or +so long after the start", 0,
-	  "TIME", "--begin +1.5s" },
-	{ "end", LTTV_OPTION_TEXT, AT(end), "End just before this time", 0, "TIME", "--end 26.9" },
-	{ "clock", LTTV_OPTION_TEXT, AT(clock), "Put all traces on the monotonic or realtime clock", 0,
-	  "NAME", "--clock monotonic" },
-	{ "offset", LTTV_OPTION_LIST, AT(offsets), "Shift trace N, the first being 0", 0, "N=DURATION",
-	  "--offset 1=-2.5ms" },
-	{ "jobs", LTTV_OPTION_INT, AT(jobs), "Use N threads; the output stays the same", 0, "N", "--jobs 1" },
-	{ "strict", LTTV_OPTION_FLAG, AT(strict), .help = "Stop at the first damage" },
-	{ "quiet", LTTV_OPTION_FLAG, AT(quiet), "No warnings and no progress", .letter = 'q' },
-	{ "verbose", LTTV_OPTION_FLAG, AT(verbose), "Say what is read, and list all damage", .letter = 'v' },
+	{ "order-by", LTTV_OPTION_TEXT, AT(order), "Sort tables by these columns; + ascends, - descends", 0,
+	  "COLUMNS", "--order-by p99_ns" },
+	{ "sort", LTTV_OPTION_TEXT, AT(order), .help = NULL }, // the same, unless a module has a --sort
+	{ "compare", LTTV_OPTION_LIST, AT(compare), "Show the changes from a trace or a --save file", 0,
+	  "BASE", "--compare before.dat" },
+	{ "per-second", LTTV_OPTION_FLAG, AT(per_second), "Compare rates instead of totals" },
+	{ "fail-if", LTTV_OPTION_LIST, AT(fail_if), "Exit with status 4 if a row meets RULE", 0, "RULE",
+	  "--fail-if 'syscalls[read].p99_ns > +10%'" },
+	{ "each", LTTV_OPTION_FLAG, AT(each), "Analyse each trace separately, and combine the tables" },
+	{ "save", LTTV_OPTION_TEXT, AT(save), "Save the tables; - is standard output", 0, "PATH",
+	  "--save monday.lttv" },
+	{ "combine", LTTV_OPTION_FLAG, AT(combine), "Combine saved tables, given in place of traces" },
+	{ "quiet", LTTV_OPTION_FLAG, AT(quiet), "Print no warnings and no progress", .letter = 'q' },
+	{ "verbose", LTTV_OPTION_FLAG, AT(verbose), "Name each trace's format, and list all damage",
+	  .letter = 'v' },
 	{ "debug", LTTV_OPTION_FLAG, AT(debug), "Also name each module and stream", .letter = 'd' },
-	{ "list-modules", LTTV_OPTION_FLAG, AT(list_modules), .help = "List the modules that can be loaded" },
+	{ "list-modules", LTTV_OPTION_FLAG, AT(list_modules), .help = "List the available modules" },
 	{ "version", LTTV_OPTION_FLAG, AT(version), .help = "Print the version" },
-	{ "help", LTTV_OPTION_FLAG, AT(help), "Print this, with the options of the modules named",
+	{ "help", LTTV_OPTION_FLAG, AT(help), "Print this help, with the options of the named modules",
 	  .letter = 'h' },
-	// The original's, which scripts may still give.
-	{ "fatal", LTTV_OPTION_FLAG, AT(strict), .help = NULL },
+	// Scripts for the original LTTV may still pass it.
 	{ "memory", LTTV_OPTION_FLAG, AT(ignored), .letter = 'M' });
 
-/* Modules of the original whose work the program now does itself. */
-static const char *const built_in[] = { "batchAnalysis", "module", "option", "filter", "print", NULL };
+/* Modules of the original LTTV whose work the program now does itself. */
+static const char *const obsolete_modules[] = {
+	"batchAnalysis", "module", "option", "filter", "print", NULL
+};
 
-static const char *const format_names[] = { "text", "json", "csv", NULL };
-
-static bool load_modules(LttvLoader *loader, const LttvArguments *given, GError **error)
+static LttvRun *new_run(void)
 {
-	for (const char *const *folder = given->folders; folder && *folder; folder++)
-		lttv_loader_add_folder(loader, *folder);
-	if (!lttv_loader_load(loader, "textFilter", error)) {
-		// Not a wrong name: the user did not ask for it.
-		if (error)
-			(*error)->code = LTTV_ERROR_FAILED;
-		g_prefix_error(error, "every run needs textFilter: ");
-		return false;
-	}
-	guint n_implied = loader->modules->len;
-	for (const char *const *name = given->modules; name && *name; name++) {
-		if (g_strv_contains(built_in, *name))
-			continue;
-		LttvLoaded *module = lttv_loader_load(loader, *name, error);
-		if (!module)
-			return false;
-		module->is_named = true;
-	}
-	if (loader->modules->len > n_implied)
+	LttvRun *run = lttv_run_new();
+	run->setup.has_renderer = true;
+	lttv_options_declare(run->plan->options, LTTV_CORE, lttv_builtin_find(LTTV_CORE),
+			     lttv_command_options);
+	return run;
+}
+
+static const char *value_if(const GArray *arguments, unsigned index, const char *name)
+{
+	const LttvGivenOption *argument = &g_array_index(arguments, LttvGivenOption, index);
+	const char *given = argument->name;
+	if (g_str_has_prefix(given, LTTV_CORE "."))
+		given += strlen(LTTV_CORE ".");
+	return strcmp(given, name) == 0 ? argument->value : NULL;
+}
+
+static bool add_filter_module(LttvRun *run, GError **error)
+{
+	if (lttv_loader_load(run->plan->loader, "textFilter", error)) {
+		lttv_plan_declare_modules(run->plan);
 		return true;
-	LttvLoaded *info = lttv_loader_load(loader, "info", error);
-	if (info)
-		info->is_named = true;
-	return info;
+	}
+	if (error)
+		(*error)->code = LTTV_ERROR_FAILED; // not a usage error: the user did not ask for it
+	g_prefix_error(error, "every run needs textFilter: ");
+	return false;
 }
 
-static bool declare_options(LttvOptions *options, const LttvLoader *loader, GError **error)
+static bool add_modules(LttvRun *run, const GArray *arguments, GError **error)
 {
-	for (guint i = 0; i < loader->modules->len; i++) {
-		const LttvLoaded *module = loader->modules->pdata[i];
-		if (!lttv_options_declare(options, module->descriptor.options, error))
+	for (unsigned i = 0; i < arguments->len; i++)
+		if (value_if(arguments, i, "modules-path"))
+			lttv_run_add_module_path(run, value_if(arguments, i, "modules-path"));
+	if (!add_filter_module(run, error))
+		return false;
+	unsigned n_implied = run->plan->n_declared;
+	for (unsigned i = 0; i < arguments->len; i++) {
+		const char *name = value_if(arguments, i, "module");
+		if (name && !g_strv_contains(obsolete_modules, name) &&
+		    !lttv_run_add_module(run, name, error))
 			return false;
 	}
-	// Ours come last, so that no module takes their letters.
-	return lttv_options_declare(options, lttv_own_options, error);
+	return run->plan->n_declared > n_implied || lttv_run_add_module(run, "info", error);
 }
 
-/* Loads the modules that the command names, as it reads with the options of those in @known. */
-static bool scan_for_modules(LttvLoader *loader, const LttvLoader *known, int argc, char **argv,
-			     GError **error)
+/* Adds the modules that the command line names, as it reads with the options of @known. */
+static bool scan_for_modules(LttvRun *run, const LttvPlan *known, int argc, char **argv, GError **error)
 {
-	g_autoptr(LttvOptions) options = lttv_options_new();
-	options->skips_unknown_letters = known->modules->len > 0;
-	LttvArguments given = { 0 };
-	return declare_options(options, known, error) &&
-	       lttv_options_parse(options, argc, argv, "trace", error) &&
-	       lttv_options_apply(options, lttv_own_options, &given, error) &&
-	       load_modules(loader, &given, error);
+	g_autoptr(GArray) arguments =
+		lttv_arguments_parse(known->options, argc, argv, known->n_declared > 0, error);
+	return arguments && add_modules(run, arguments, error);
 }
 
-/* The options of a module may come before its -m, and only they tell whether -lm is two options or one with
+/* The options of a module may come before its -m, and only they decide whether -lm is two options or one with
  * the argument "m". So a first scan finds the modules that are plainly named, and a second, which knows their
  * options, finds all. */
-static bool find_modules(LttvLoader *loader, int argc, char **argv, GError **error)
+static bool find_modules(LttvRun *run, int argc, char **argv, GError **error)
 {
-	g_autoptr(LttvLoader) plain = lttv_loader_new();
-	scan_for_modules(plain, plain, argc, argv, NULL); // a real mistake is met again
-	return scan_for_modules(loader, plain, argc, argv, error);
+	g_autoptr(LttvRun) trial = new_run();
+	scan_for_modules(trial, trial->plan, argc, argv, NULL); // the second scan reports real errors
+	return scan_for_modules(run, trial->plan, argc, argv, error);
 }
 
-static bool read_options(LttvCommand *command, int argc, char **argv, GError **error)
+static bool set_options(LttvCommand *command, int argc, char **argv, GError **error)
 {
-	if (!declare_options(command->options, command->loader, error) ||
-	    !lttv_options_parse(command->options, argc, argv, "trace", error))
+	const LttvOptions *options = command->run->plan->options;
+	g_autoptr(GArray) arguments = lttv_arguments_parse(options, argc, argv, false, error);
+	if (!arguments)
 		return false;
-	if (command->options->unknown->len > 0)
-		return lttv_fail_on_option(command, command->options->unknown->pdata[0], error);
-	return lttv_options_apply(command->options, lttv_own_options, &command->given, error);
-}
-
-static bool read_moment(const char *option, const char *text, LttvMoment *moment, GError **error)
-{
-	return !text || lttv_moment_parse(text, moment) ||
-	       lttv_fail(error, LTTV_ERROR_USAGE,
-			 "--%s takes seconds on the trace's clock (26.5) or a time from its start (+20ms), "
-			 "not '%s'",
-			 option, text);
-}
-
-static bool read_window(LttvCommand *command, GError **error)
-{
-	const LttvArguments *given = &command->given;
-	command->begin.ns = INT64_MIN;
-	command->end.ns = INT64_MAX;
-	if (!read_moment("begin", given->begin, &command->begin, error) ||
-	    !read_moment("end", given->end, &command->end, error))
-		return false;
-	if (given->begin && given->end && command->begin.is_relative == command->end.is_relative &&
-	    command->begin.ns > command->end.ns)
-		return lttv_fail(error, LTTV_ERROR_USAGE, "--end %s lies before --begin %s", given->end,
-				 given->begin);
-	return true;
-}
-
-static bool read_format(LttvCommand *command, GError **error)
-{
-	const char *name = command->given.format ? command->given.format : "text";
-	for (size_t i = 0; format_names[i]; i++) {
-		if (g_ascii_strcasecmp(name, format_names[i]) == 0) {
-			command->format = (LttvFormat)i;
-			return true;
-		}
-	}
-	g_autofree char *hint = lttv_suggest(name, "", format_names);
-	return lttv_fail(error, LTTV_ERROR_USAGE, "--format takes text, json or csv, not '%s'%s", name, hint);
-}
-
-/* The length of MODULE in "MODULE=FILE"; 0 for a plain file. */
-static size_t module_prefix(const char *output)
-{
-	size_t length = strspn(output, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-	return output[length] == '=' ? length : 0;
-}
-
-static const char *file_of(const char *output)
-{
-	return module_prefix(output) ? strchr(output, '=') + 1 : output;
-}
-
-const char *lttv_command_output(const LttvCommand *command, const char *module)
-{
-	const char *own = NULL, *shared = NULL;
-	for (const char *const *output = command->given.outputs; output && *output; output++) {
-		size_t length = module_prefix(*output);
-		if (length == 0)
-			shared = *output;
-		else if (length == strlen(module) && g_str_has_prefix(*output, module))
-			own = file_of(*output);
-	}
-	const char *path = own ? own : shared;
-	return g_strcmp0(path, "-") == 0 ? NULL : path;
-}
-
-bool lttv_command_check_output(const LttvCommand *command, const char *path, GError **error)
-{
-	for (guint i = 0; i < command->options->settings->len; i++) {
-		const LttvSetting *setting = &g_array_index(command->options->settings, LttvSetting, i);
-		bool is_input = g_strcmp0(setting->option->argument, "FILE") == 0 ||
-				strcmp(setting->option->name, "trace") == 0;
-		for (char **input = (char **)setting->values->pdata; is_input && *input; input++)
-			if (lttv_path_replaces(path, *input))
-				return lttv_fail(
-					error, LTTV_ERROR_USAGE,
-					"%s: an output never replaces an input, and this is, or lies in, %s",
-					path, *input);
-	}
-	return true;
-}
-
-static bool check_outputs(const LttvCommand *command, GError **error)
-{
-	for (const char *const *output = command->given.outputs; output && *output; output++) {
-		g_autofree char *module = g_strndup(*output, module_prefix(*output));
-		if (*module && !lttv_loader_find(command->loader, module))
-			return lttv_fail(error, LTTV_ERROR_USAGE,
-					 "-o %s: no module %s is loaded; for a file of that name say ./%s",
-					 *output, module, *output);
-		if (!*file_of(*output))
-			return lttv_fail(error, LTTV_ERROR_USAGE, "-o %s: the name of the file is missing",
-					 *output);
-		if (!lttv_command_check_output(command, file_of(*output), error))
+	for (unsigned i = 0; i < arguments->len; i++) {
+		const LttvGivenOption *argument = &g_array_index(arguments, LttvGivenOption, i);
+		if (argument->is_unknown)
+			return lttv_fail_on_option(command, argument->name, error);
+		if (!lttv_run_set_option(command->run, argument->name, argument->value, error))
 			return false;
 	}
-	return true;
+	return lttv_options_apply(options, lttv_command_options, &command->given, error);
 }
 
 static bool check_table_options(const LttvCommand *command, GError **error)
 {
-	static const char *const of_combine[] = { "combine", "trace", "output",	 "format",	 "table",
-						  "top",     "save",  "module",	 "modules-path", "jobs",
-						  "strict",  "quiet", "verbose", "debug",	 NULL };
-	const LttvArguments *given = &command->given;
-	for (guint i = 0; i < command->options->settings->len; i++) {
-		const LttvSetting *setting = &g_array_index(command->options->settings, LttvSetting, i);
+	static const char *const of_combine[] = {
+		"combine", "trace",   "output",	    "format",  "table",	  "top",    "order-by",
+		"sort",	   "compare", "per-second", "fail-if", "save",	  "module", "modules-path",
+		"jobs",	   "strict",  "fatal",	    "quiet",   "verbose", "debug",  NULL
+	};
+	const LttvCommandOptions *given = &command->given;
+	const LttvSetting *setting;
+	for (unsigned i = 0; (setting = lttv_options_at(command->run->plan->options, i)); i++) {
 		const char *name = setting->option->name;
-		if (!setting->values->pdata[0])
+		if (!lttv_setting_is_given(setting))
 			continue;
-		if (given->combine && !g_strv_contains(of_combine, name))
+		bool may_be_for_base = given->compare && !setting->is_core;
+		if (given->combine && !may_be_for_base &&
+		    !(setting->is_core && g_strv_contains(of_combine, name)))
 			return lttv_fail(error, LTTV_ERROR_USAGE,
 					 "--combine reads no trace, so --%s does not apply", name);
-		if (given->top < 0 && strcmp(name, "top") == 0)
+		if (setting->is_core && given->top < 0 && strcmp(name, "top") == 0)
 			return lttv_fail(error, LTTV_ERROR_USAGE,
 					 "--top takes a number of rows, or 0 for all");
 	}
 	if (given->save && !*given->save)
-		return lttv_fail(error, LTTV_ERROR_USAGE, "--save: the name of the file is missing");
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--save: the file name is missing");
 	return !given->save || strcmp(given->save, "-") == 0 ||
-	       lttv_command_check_output(command, given->save, error);
+	       lttv_plan_check_output(command->run->plan, given->save, error);
 }
 
-static int64_t usual_jobs(void)
+static bool parse_rules(LttvCommand *command, GError **error)
 {
-	cpu_set_t allowed;
-	int cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-								       : (int)g_get_num_processors();
-	return MIN(cpus, USUAL_MOST_JOBS);
+	const LttvCommandOptions *given = &command->given;
+	for (const char *const *text = given->fail_if; text && *text; text++) {
+		LttvRule *rule = lttv_rule_parse(*text, error);
+		if (!rule)
+			return false;
+		g_ptr_array_add(command->rules, rule);
+		if (rule->is_change && !given->compare)
+			return lttv_fail(
+				error, LTTV_ERROR_USAGE,
+				"--fail-if '%s': a value with a sign is a change, which needs --compare",
+				*text);
+	}
+	return given->compare || !given->per_second ||
+	       lttv_fail(error, LTTV_ERROR_USAGE, "--per-second needs --compare");
 }
 
-static bool check_options(LttvCommand *command, GError **error)
+static void connect_console(LttvCommand *command)
 {
-	const LttvArguments *given = &command->given;
-	command->verbosity = given->debug     ? LTTV_DEBUG
-			     : given->verbose ? LTTV_VERBOSE
-			     : given->quiet   ? LTTV_QUIET
-					      : LTTV_NORMAL;
-	if (given->jobs < 1 || given->jobs > MOST_JOBS)
-		return lttv_fail(error, LTTV_ERROR_USAGE, "--jobs takes a number from 1 to %d", MOST_JOBS);
-	return read_format(command, error) && read_window(command, error) &&
-	       lttv_clocks_check(given, error) && check_outputs(command, error) &&
-	       check_table_options(command, error);
+	const LttvCommandOptions *given = &command->given;
+	LttvMessageLevel level = given->debug	  ? LTTV_MESSAGE_DEBUG
+				 : given->verbose ? LTTV_MESSAGE_INFO
+				 : given->quiet	  ? LTTV_MESSAGE_ERROR
+						  : LTTV_MESSAGE_WARNING;
+	lttv_run_on_message(command->run, level, lttv_console_print, command->console);
+	command->console->wants_progress &= level > LTTV_MESSAGE_ERROR;
 }
 
-LttvCommand *lttv_command_parse(int argc, char **argv, GError **error)
+LttvCommand *lttv_command_parse(int argc, char **argv, LttvConsole *console, GError **error)
 {
-	g_autoptr(LttvCommand) command = g_new0(LttvCommand, 1);
-	command->loader = lttv_loader_new();
-	command->options = lttv_options_new();
-	command->given.jobs = usual_jobs();
-	command->given.top = -1;
-	if (!find_modules(command->loader, argc, argv, error) || !read_options(command, argc, argv, error) ||
-	    !lttv_answer_questions(command, error) || !check_options(command, error))
+	g_autoptr(LttvCommand) command = g_new(LttvCommand, 1);
+	*command = (LttvCommand){ .run = new_run(),
+				  .given.top = -1,
+				  .rules = g_ptr_array_new_with_free_func((GDestroyNotify)lttv_rule_free),
+				  .console = console };
+	if (!find_modules(command->run, argc, argv, error) || !set_options(command, argc, argv, error) ||
+	    !lttv_answer_questions(command, error) || !check_table_options(command, error) ||
+	    !parse_rules(command, error))
 		return NULL;
+	connect_console(command);
+	command->run->setup.side = command->given.compare ? LTTV_SIDE_NEW : LTTV_SIDE_NONE;
 	return g_steal_pointer(&command);
 }
 
 void lttv_command_free(LttvCommand *command)
 {
-	lttv_options_free(command->options);
-	lttv_loader_free(command->loader);
+	g_ptr_array_unref(command->rules);
+	lttv_run_free(command->run);
 	g_free(command);
 }

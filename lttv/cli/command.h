@@ -1,43 +1,37 @@
-/* The command line, understood: the modules loaded and every option checked. It does not change after that.
- */
+/* The command line, parsed: a run that is set up, and the options that say what to do with its tables. */
 #ifndef LTTV_COMMAND_H
 #define LTTV_COMMAND_H
 
-#include <lttv/run/loader.h>
 #include <lttv/cli/console.h>
-#include <lttv/run/moment.h>
-#include <lttv/run/options.h>
+#include <lttv/cli/rule.h>
+#include <lttv/run/run-private.h>
 
-/** The program's own options, as given. */
+/** The values of lttv_command_options. */
 typedef struct {
-	const char *const *modules, *const *folders, *const *traces, *const *outputs;
-	const char *begin, *end, *format, *table, *save;
-	const char *clock, *const *offsets;
-	int64_t jobs;
+	const char *const *modules, *const *directories;
+	const char *const *compare, *const *fail_if;
+	const char *table, *order, *save;
 	int64_t top; // negative if it is not given
-	bool each, combine, strict, help, version, list_modules, verbose, debug, quiet, ignored;
-} LttvArguments;
+	bool each, combine, per_second, help, version, list_modules, verbose, debug, quiet, ignored;
+} LttvCommandOptions;
 
 typedef struct {
-	LttvLoader *loader;
-	LttvOptions *options;
-	LttvArguments given;
-	LttvMoment begin, end;
-	LttvFormat format;
-	LttvVerbosity verbosity;
+	LttvRun *run;
+	LttvCommandOptions given;
+	GPtrArray *rules; // of LttvRule
+	LttvConsole *console;
 } LttvCommand;
 
-extern const LttvOption *const lttv_own_options;
+extern const LttvOption *const lttv_command_options;
 
 /** --help and the like end in an %LTTV_ERROR_DONE. */
-LttvCommand *lttv_command_parse(int argc, char **argv, GError **error);
+LttvCommand *lttv_command_parse(int argc, char **argv, LttvConsole *console, GError **error);
 void lttv_command_free(LttvCommand *command);
 
-/** Returns: (transfer none) (nullable): the file that -o gives @module; NULL for standard output. */
-const char *lttv_command_output(const LttvCommand *command, const char *module);
-
-/** Fails if writing @path would replace a trace or another input. */
-bool lttv_command_check_output(const LttvCommand *command, const char *path, GError **error);
+static inline const LttvMessenger *lttv_command_messenger(const LttvCommand *command)
+{
+	return &command->run->setup.messenger;
+}
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttvCommand, lttv_command_free)
 

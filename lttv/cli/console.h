@@ -1,36 +1,30 @@
 /* All that goes to standard error: messages, and the progress line that they share it with. */
-#ifndef LTTV_MESSAGES_H
-#define LTTV_MESSAGES_H
+#ifndef LTTV_CONSOLE_H
+#define LTTV_CONSOLE_H
 
-#include <lttv/module.h>
-
-typedef enum { LTTV_QUIET = -1, LTTV_NORMAL, LTTV_VERBOSE, LTTV_DEBUG } LttvVerbosity;
+#include <lttv/run.h>
 
 /** Any thread may use one. */
 typedef struct {
-	LttvVerbosity verbosity;
 	bool wants_progress;
 	GMutex lock; // over the rest
 	int64_t started, next_progress;
 	bool shows_progress;
-} LttvMessages;
+} LttvConsole;
 
-void lttv_messages_init(LttvMessages *messages, LttvVerbosity verbosity);
-void lttv_messages_clear(LttvMessages *messages);
+void lttv_console_init(LttvConsole *console);
+void lttv_console_clear(LttvConsole *console);
 
-/** Prints "lttv: " and one escaped line, if the verbosity is at least @level. */
-void lttv_say(LttvMessages *messages, LttvVerbosity level, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/** An #LttvMessageFunc whose @data is the console. It prints "lttv: " and one escaped line. */
+void lttv_console_print(void *data, LttvMessageLevel level, const char *message);
 
-/** Prints what @error has to say, and returns the exit status for it. */
-int lttv_say_error(LttvMessages *messages, const GError *error);
+/** Prints @error, and returns the exit status for it. */
+int lttv_console_print_error(LttvConsole *console, const GError *error);
 
-/** Shows how far the work is, if that is wanted and due. The units are bytes. */
-void lttv_show_progress(LttvMessages *messages, uint64_t done, uint64_t total);
-void lttv_hide_progress(LttvMessages *messages);
+/** Updates the progress line, if that is wanted and due. The units are bytes. */
+void lttv_show_progress(LttvConsole *console, uint64_t done, uint64_t total);
+void lttv_hide_progress(LttvConsole *console);
 
-/** Returns: (transfer full): "; did you mean PREFIXNAME?" with the nearest of @names, or "". */
-char *lttv_suggest(const char *word, const char *prefix, const char *const *names);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LttvMessages, lttv_messages_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LttvConsole, lttv_console_clear)
 
 #endif

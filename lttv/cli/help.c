@@ -4,13 +4,15 @@
 
 enum { OPTION_WIDTH = 28, LINE_WIDTH = 100 };
 
-static void describe_option(GString *text, const LttvOption *option, char letter)
+static void describe_option(GString *text, const LttvOptions *options, const LttvOption *option)
 {
+	const LttvSetting *setting = lttv_options_find(options, option);
+	char letter = lttv_options_letter_of(options, setting);
 	const char *argument = option->argument			 ? option->argument
 			       : option->kind == LTTV_OPTION_INT ? "N"
 								 : "TEXT";
 	g_autofree char *form = g_strdup_printf("%c%c%c --%s %s", letter ? '-' : ' ', letter ? letter : ' ',
-						letter ? ',' : ' ', option->name,
+						letter ? ',' : ' ', lttv_options_name_of(options, setting),
 						option->kind == LTTV_OPTION_FLAG ? "" : argument);
 	g_string_append_printf(text, "  %-*s %s", OPTION_WIDTH, form, option->help);
 	if (option->example && OPTION_WIDTH + 5 + strlen(option->help) + strlen(option->example) > LINE_WIDTH)
@@ -24,8 +26,7 @@ static void describe_options(GString *text, const LttvCommand *command, const Lt
 {
 	for (const LttvOption *option = options; option && option->name; option++)
 		if (option->help)
-			describe_option(text, option,
-					lttv_options_find(command->options, option->name)->letter);
+			describe_option(text, command->run->plan->options, option);
 }
 
 static const char *summary_of(const LttvLoaded *module)
@@ -47,10 +48,11 @@ static void list_modules(GString *text, LttvLoader *loader, const char *indent)
 static void write_help(GString *text, const LttvCommand *command)
 {
 	g_string_append(text, "Usage: lttv [-m MODULE]... [OPTION]... [-t] TRACE...\n"
-			      "Analyses LTT, CTF, trace.dat, perf.data and Perfetto traces.\n\n");
-	describe_options(text, command, lttv_own_options);
-	for (guint i = 0; i < command->loader->modules->len; i++) {
-		const LttvLoaded *module = command->loader->modules->pdata[i];
+			      "Analyses LTT, CTF, trace.dat, perf.data, Perfetto, JSON and text traces.\n\n");
+	describe_options(text, command, lttv_run_options);
+	describe_options(text, command, lttv_command_options);
+	for (guint i = 0; i < command->run->plan->loader->modules->len; i++) {
+		const LttvLoaded *module = command->run->plan->loader->modules->pdata[i];
 		if (!module->descriptor.options && !(module->is_named && command->given.modules))
 			continue;
 		g_string_append_printf(text, "\nModule %s: %s\n", module->descriptor.name,
@@ -59,11 +61,10 @@ static void write_help(GString *text, const LttvCommand *command)
 	}
 	if (!command->given.modules) {
 		g_string_append(text, "\nModules (lttv -m NAME -h shows the options of one):\n");
-		list_modules(text, command->loader, "  ");
+		list_modules(text, command->run->plan->loader, "  ");
 	}
-	g_string_append(
-		text,
-		"\nExit status: 0 all was read, 1 failed, 2 wrong usage, 3 done but the input is damaged.\n");
+	g_string_append(text, "\nExit status: 0 success, 1 failure, 2 usage error, 3 damaged input, 4 a "
+			      "--fail-if rule is met.\n");
 }
 
 bool lttv_answer_questions(const LttvCommand *command, GError **error)
@@ -74,7 +75,7 @@ bool lttv_answer_questions(const LttvCommand *command, GError **error)
 	else if (command->given.version)
 		g_string_append(text, PACKAGE_STRING "\n");
 	else if (command->given.list_modules)
-		list_modules(text, command->loader, "");
+		list_modules(text, command->run->plan->loader, "");
 	return text->len == 0 || lttv_fail(error, LTTV_ERROR_DONE, "%s", text->str);
 }
 
@@ -86,11 +87,12 @@ static bool has_option(const LttvLoaded *module, const char *name, bool is_lette
 	return false;
 }
 
-/* Only installed modules are asked: loading a file runs its code, and a folder of -L may hold any library. */
+/* Only installed modules are asked: loading a file runs its code, and a directory of -L may hold any library.
+ */
 static char *find_owner(const char *name, bool is_letter)
 {
 	g_autoptr(LttvLoader) loader = lttv_loader_new();
-	g_ptr_array_remove_range(loader->folders, 0, loader->folders->len - 1);
+	g_ptr_array_remove_range(loader->directories, 0, loader->directories->len - 1);
 	g_auto(GStrv) modules = lttv_loader_list(loader);
 	for (char **module = modules; *module; module++) {
 		const LttvLoaded *loaded = lttv_loader_load(loader, *module, NULL);
@@ -108,14 +110,7 @@ bool lttv_fail_on_option(const LttvCommand *command, const char *typed, GError *
 	if (owner)
 		return lttv_fail(error, LTTV_ERROR_USAGE,
 				 "%s is an option of a module that is not loaded: add -m %s", typed, owner);
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	for (guint i = 0; i < command->options->settings->len; i++) {
-		const LttvOption *option = g_array_index(command->options->settings, LttvSetting, i).option;
-		if (option->help)
-			g_ptr_array_add(names, (char *)option->name);
-	}
-	g_ptr_array_add(names, NULL);
-	g_autofree char *hint = strlen(name) > 1 ? lttv_suggest(name, "--", (const char *const *)names->pdata)
+	g_autofree char *hint = strlen(name) > 1 ? lttv_options_suggest(command->run->plan->options, name)
 						 : g_strdup("; lttv -h lists the options");
 	return lttv_fail(error, LTTV_ERROR_USAGE, "unknown option %s%s", typed, hint);
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <lttv/cli/many.h>
-#include <lttv/cli/render.h>
+#include <lttv/cli/read.h>
 #include <lttv/tables/saved.h>
 #include <sys/resource.h>
 
@@ -19,15 +19,16 @@ typedef struct {
 	LttvResults *results;
 	GError *error;
 	uint64_t bytes;
-	bool is_damaged;
 	bool is_done; // under the lock
 } Outcome;
 
 typedef struct {
-	LttvSession *total;
+	const LttvCommand *command;
+	LttvSide side;
+	LttvResults *total;
 	size_t n_inputs, n_taken, n_failed;
-	uint64_t bytes;	 // of those taken
-	GQueue mistakes; // held back while every input has had one: then it is one mistake, and the user's
+	uint64_t bytes;	     // of those taken
+	GQueue usage_errors; // deferred while every input has had one, since they are then the same error
 
 	unsigned jobs_for_each;
 	GMutex lock;
@@ -36,32 +37,31 @@ typedef struct {
 
 static void outcome_clear(Outcome *outcome)
 {
-	g_clear_pointer(&outcome->results, lttv_results_free);
+	g_clear_pointer(&outcome->results, lttv_results_unref);
 	g_clear_error(&outcome->error);
 }
 
 /* Whether the inputs that follow would meet @error too. */
 static bool ends_the_run(const Many *many, const GError *error)
 {
-	return many->n_inputs == 1 || many->total->command->given.strict ||
+	return many->n_inputs == 1 || many->command->run->plan->given.strict ||
 	       g_error_matches(error, LTTV_ERROR, LTTV_ERROR_DONE);
 }
 
-static void tell_mistakes(Many *many)
+static void report_usage_errors(Many *many)
 {
-	for (GError *mistake; (mistake = g_queue_pop_head(&many->mistakes)); g_error_free(mistake))
-		lttv_say_error(many->total->messages, mistake);
+	for (GError *usage; (usage = g_queue_pop_head(&many->usage_errors)); g_error_free(usage))
+		lttv_console_print_error(many->command->console, usage);
 }
 
 /* Adds @outcome to the total, and clears it. */
 static bool take(Many *many, Outcome *outcome, GError **error)
 {
-	LttvSession *total = many->total;
 	if (outcome->results)
-		lttv_results_combine(total->results, outcome->results, &outcome->error);
+		lttv_results_combine(many->total, outcome->results, &outcome->error);
 	g_autoptr(GError) failure = g_steal_pointer(&outcome->error);
 	outcome_clear(outcome);
-	LTTV_FOR_EACH_CONTEXT(context, total)
+	LTTV_FOR_EACH_CONTEXT(context, many->command->run->session)
 		if (context->target && !lttv_target_check(context->target, error))
 			return false;
 
@@ -76,66 +76,64 @@ static bool take(Many *many, Outcome *outcome, GError **error)
 	if (failure && !is_of_the_input)
 		g_prefix_error(&failure, "%s: ", outcome->path);
 	if (g_error_matches(failure, LTTV_ERROR, LTTV_ERROR_USAGE) &&
-	    many->mistakes.length == many->n_taken) {
-		g_queue_push_tail(&many->mistakes, g_error_copy(failure));
+	    many->usage_errors.length == many->n_taken) {
+		g_queue_push_tail(&many->usage_errors, g_error_copy(failure));
 	} else {
-		tell_mistakes(many);
+		report_usage_errors(many);
 		if (failure)
-			lttv_say_error(total->messages, failure);
+			lttv_console_print_error(many->command->console, failure);
 	}
 	many->n_failed += failure != NULL;
-	total->results->n_flawed += failure != NULL;
+	many->total->n_damaged += failure != NULL;
 	many->n_taken++;
 	many->bytes += outcome->bytes;
-	total->is_damaged |= failure || outcome->is_damaged;
-	lttv_show_progress(total->messages, many->bytes,
+	lttv_show_progress(many->command->console, many->bytes,
 			   many->bytes + many->bytes / many->n_taken * (many->n_inputs - many->n_taken));
 	return true;
 }
 
 static bool sum_up(Many *many, const char *noun, GError **error)
 {
-	lttv_hide_progress(many->total->messages);
-	if (many->mistakes.length > 0) {
-		g_propagate_error(error, g_queue_pop_head(&many->mistakes));
+	lttv_hide_progress(many->command->console);
+	if (many->usage_errors.length > 0) {
+		g_propagate_error(error, g_queue_pop_head(&many->usage_errors));
 		return false;
 	}
 	if (many->n_failed == many->n_inputs)
 		return lttv_fail(error, LTTV_ERROR_FAILED, "all %zu %s failed", many->n_inputs, noun);
 	if (many->n_failed)
-		lttv_say(many->total->messages, LTTV_NORMAL, "left out of the results: %zu of %zu %s",
-			 many->n_failed, many->n_inputs, noun);
+		lttv_say(lttv_command_messenger(many->command), LTTV_MESSAGE_WARNING,
+			 "%zu of %zu %s failed and are excluded from the results", many->n_failed,
+			 many->n_inputs, noun);
 	return true;
 }
 
-static bool run_alone(const Many *many, Outcome *outcome)
+static void run_alone(const Many *many, Outcome *outcome)
 {
-	const LttvSession *total = many->total;
-	g_autoptr(LttvSession) session =
-		lttv_session_new(total->command, total->messages, many->jobs_for_each, &outcome->error);
-	if (!session)
-		return false;
-	session->is_one_of_many = true;
-	session->first_trace = outcome->number;
-	for (size_t i = 0; i < session->n_contexts; i++)
-		session->contexts[i].target = total->contexts[i].target;
-	if (!lttv_session_open(session, (const char *[]){ outcome->path, NULL }, &outcome->error) ||
-	    !lttv_session_run(session, &outcome->error) || !lttv_render_check(session, &outcome->error))
-		return false;
+	const LttvRun *parent = many->command->run;
+	LttvSessionSetup setup = {
+		.traces = (const char *[]){ outcome->path, NULL },
+		.jobs = many->jobs_for_each,
+		.messenger = parent->setup.messenger,
+		.is_one_of_many = true,
+		.first_input = outcome->number,
+		.side = many->side,
+		.base = lttv_results_ref(parent->setup.base),
+	};
+	setup.messenger.subject = outcome->path;
+	g_autoptr(LttvRun) run = lttv_run_fork(parent, &setup);
+	if (!lttv_read(many->command, run, &outcome->error))
+		return;
 	uint64_t size;
-	ltt_reader_progress(session->reader, &outcome->bytes, &size);
-	outcome->is_damaged = session->is_damaged;
-	outcome->results = g_steal_pointer(&session->results);
-	return true;
+	lttv_run_progress(run, &outcome->bytes, &size);
+	outcome->results = lttv_run_results(run);
 }
 
 static void work(void *item, void *data)
 {
 	Outcome *outcome = item;
 	Many *many = data;
-	if (!run_alone(many, outcome) && !outcome->error)
-		outcome->error =
-			g_error_new(LTTV_ERROR, LTTV_ERROR_FAILED, "a module failed and gave no reason");
+	run_alone(many, outcome);
 	g_mutex_lock(&many->lock);
 	outcome->is_done = true;
 	g_cond_signal(&many->is_one_done);
@@ -158,19 +156,19 @@ static const LttvContext *find_writer(const LttvSession *session, LttvWrites wri
 	return NULL;
 }
 
-bool lttv_each_check(const LttvSession *total, GError **error)
+bool lttv_each_check(const LttvCommand *command, GError **error)
 {
-	const LttvContext *writer = find_writer(total, LTTV_WRITES_DOCUMENT);
+	const LttvContext *writer = find_writer(command->run->session, LTTV_WRITES_DOCUMENT);
 	return !writer || lttv_fail(error, LTTV_ERROR_USAGE,
 				    "%s writes one file for one run, so it cannot be used with --each",
 				    writer->module->name);
 }
 
-static unsigned traces_at_once(const LttvSession *total, size_t n_traces)
+static unsigned traces_at_once(const LttvRun *run, size_t n_traces)
 {
-	if (find_writer(total, LTTV_WRITES_LINES)) // they are written as they come
+	if (find_writer(run->session, LTTV_WRITES_LINES)) // they are written as they come
 		return 1;
-	size_t most = MIN(total->jobs, n_traces);
+	size_t most = MIN(run->setup.jobs, n_traces);
 	struct rlimit descriptors;
 	if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
 		most = MIN(most, descriptors.rlim_cur / DESCRIPTORS_FOR_A_TRACE);
@@ -180,7 +178,7 @@ static unsigned traces_at_once(const LttvSession *total, size_t n_traces)
 /* Without a @pool, the traces run here, one after the other. */
 static bool take_in_order(Many *many, Outcome *outcomes, GThreadPool *pool, GError **error)
 {
-	size_t ahead = (size_t)AHEAD * many->total->jobs;
+	size_t ahead = (size_t)AHEAD * many->command->run->setup.jobs;
 	for (size_t i = 0, n_begun = 0; i < many->n_inputs; i++) {
 		for (; pool && n_begun < MIN(many->n_inputs, i + ahead); n_begun++)
 			g_thread_pool_push(pool, &outcomes[n_begun], NULL);
@@ -194,18 +192,18 @@ static bool take_in_order(Many *many, Outcome *outcomes, GThreadPool *pool, GErr
 	return sum_up(many, "traces", error);
 }
 
-bool lttv_each(LttvSession *total, GError **error)
+bool lttv_each(const LttvCommand *command, const char *const *traces, LttvSide side, LttvResults *total,
+	       GError **error)
 {
-	const char *const *paths = total->command->given.traces;
-	Many many = { .total = total, .n_inputs = g_strv_length((char **)paths) };
+	Many many = { command, side, total, .n_inputs = g_strv_length((char **)traces) };
 	g_autofree Outcome *outcomes = g_new0(Outcome, many.n_inputs);
 	for (size_t i = 0; i < many.n_inputs; i++)
-		outcomes[i] = (Outcome){ paths[i], (uint32_t)i };
+		outcomes[i] = (Outcome){ traces[i], (uint32_t)i };
 	g_mutex_init(&many.lock);
 	g_cond_init(&many.is_one_done);
 
-	unsigned at_once = traces_at_once(total, many.n_inputs);
-	many.jobs_for_each = total->jobs / at_once;
+	unsigned at_once = traces_at_once(command->run, many.n_inputs);
+	many.jobs_for_each = command->run->setup.jobs / at_once;
 	GThreadPool *pool = at_once > 1 ? g_thread_pool_new(work, &many, (int)at_once, false, NULL) : NULL;
 	bool is_done = take_in_order(&many, outcomes, pool, error);
 	if (pool)
@@ -213,7 +211,7 @@ bool lttv_each(LttvSession *total, GError **error)
 
 	for (size_t i = 0; i < many.n_inputs; i++)
 		outcome_clear(&outcomes[i]);
-	g_queue_clear_full(&many.mistakes, (GDestroyNotify)g_error_free);
+	g_queue_clear_full(&many.usage_errors, (GDestroyNotify)g_error_free);
 	g_cond_clear(&many.is_one_done);
 	g_mutex_clear(&many.lock);
 	return is_done;
@@ -233,29 +231,36 @@ static void read_saved(Outcome *outcome)
 	g_prefix_error(&outcome->error, "%s: ", outcome->path);
 }
 
-static void tell_of_flaws(const LttvSession *total, Outcome *outcome)
+static void report_damage(const LttvCommand *command, Outcome *outcome)
 {
-	outcome->is_damaged = outcome->results && outcome->results->n_flawed > 0;
-	if (!outcome->is_damaged)
+	if (!outcome->results || outcome->results->n_damaged == 0)
 		return;
-	g_autofree char *message = g_strdup_printf("%s: of its traces, %" PRIu64 " were damaged or left out",
-						   outcome->path, outcome->results->n_flawed);
-	if (total->command->given.strict)
+	g_autofree char *message = g_strdup_printf("%s: %" PRIu64 " of its traces were damaged or skipped",
+						   outcome->path, outcome->results->n_damaged);
+	if (command->run->plan->given.strict)
 		outcome->error = g_error_new_literal(LTTV_ERROR, LTTV_ERROR_FAILED, message);
 	else
-		lttv_say(total->messages, LTTV_NORMAL, "%s", message);
+		lttv_say(lttv_command_messenger(command), LTTV_MESSAGE_WARNING, "%s", message);
 }
 
-bool lttv_combine(LttvSession *total, GError **error)
+bool lttv_combine(const LttvCommand *command, const char *const *files, LttvResults *total, GError **error)
 {
-	const char *const *paths = total->command->given.traces;
-	Many many = { .total = total, .n_inputs = g_strv_length((char **)paths) };
+	Many many = { command, .total = total, .n_inputs = g_strv_length((char **)files) };
 	for (size_t i = 0; i < many.n_inputs; i++) {
-		Outcome outcome = { .path = paths[i] };
+		Outcome outcome = { .path = files[i] };
 		read_saved(&outcome);
-		tell_of_flaws(total, &outcome);
+		report_damage(command, &outcome);
 		if (!take(&many, &outcome, error))
 			return false;
 	}
+	const LttvTable *table;
+	for (size_t i = 0; (table = lttv_results_table(total, i)); i++)
+		if (table->has_partial_columns) {
+			lttv_say(lttv_command_messenger(command), LTTV_MESSAGE_WARNING,
+				 "some files lack columns that others have, as in table '%s'; those columns "
+				 "cover only the files that have them",
+				 table->spec.name);
+			break;
+		}
 	return sum_up(&many, "files", error);
 }

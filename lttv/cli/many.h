@@ -1,19 +1,19 @@
-/* Many traces, one result: --each and --combine.
+/* Many inputs, one result: --each and --combine.
  *
- * Both add to the results of @total, a session that reads nothing itself. An input that fails is reported and
- * left out, which sets total->is_damaged; if all fail, so does the call. */
+ * An input that fails is reported and skipped, and counts as damaged. If all fail, so does the call. */
 #ifndef LTTV_MANY_H
 #define LTTV_MANY_H
 
-#include <lttv/run/session.h>
+#include <lttv/cli/command.h>
 
-/** Fails if a module of @total writes what many traces cannot share. */
-bool lttv_each_check(const LttvSession *total, GError **error);
+/** Fails if a module writes a document, which many traces cannot share. */
+bool lttv_each_check(const LttvCommand *command, GError **error);
 
-/** Runs a session for each trace of the command. Lines go to the targets of @total. */
-bool lttv_each(LttvSession *total, GError **error);
+/** Runs the modules on each of @traces, and adds the tables to @total. */
+bool lttv_each(const LttvCommand *command, const char *const *traces, LttvSide side, LttvResults *total,
+	       GError **error);
 
-/** Reads the command's operands as saved results. */
-bool lttv_combine(LttvSession *total, GError **error);
+/** Adds the saved results in @files to @total. */
+bool lttv_combine(const LttvCommand *command, const char *const *files, LttvResults *total, GError **error);
 
 #endif

@@ -1,22 +1,23 @@
 #include "config.h"
 
+#include <lttv/cli/columns.h>
+#include <lttv/cli/gate.h>
 #include <lttv/cli/render.h>
 #include <lttv/tables/units.h>
+#include <lttv/tables/write.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #define DEFAULT_TOP 20
 
-static bool fail_on_choice(const GPtrArray *tables, const char *wanted, GError **error)
+static bool fail_on_csv(const GPtrArray *tables, GError **error)
 {
-	g_autofree const char **names = g_new0(const char *, tables->len + 1);
+	g_autoptr(GString) names = g_string_new(NULL);
 	for (unsigned i = 0; i < tables->len; i++)
-		names[i] = ((const LttvTable *)tables->pdata[i])->spec.name;
-	g_autofree char *list = g_strdelimit(g_strjoinv(", ", (char **)names), "\n", ' ');
-	if (!wanted)
-		return lttv_fail(error, LTTV_ERROR_USAGE, "CSV holds one table: give --table with one of %s",
-				 list);
-	g_autofree char *hint = g_strdelimit(lttv_suggest(wanted, "", names), "\n", ' ');
-	return lttv_fail(error, LTTV_ERROR_USAGE, "no table '%s' among: %s%s", wanted,
-			 tables->len ? list : "(none)", hint);
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       ((const LttvTable *)tables->pdata[i])->spec.name);
+	return lttv_fail(error, LTTV_ERROR_USAGE, "CSV holds one table: use --table with one of %s",
+			 g_strdelimit(names->str, "\n", ' '));
 }
 
 /* Where the tables of @module go. Those that were saved have none, and go where the first would. */
@@ -30,39 +31,36 @@ static LttvTarget *target_of(const LttvSession *session, const char *module)
 }
 
 /* The printed tables that go to @target and are called @name. Either may be NULL, for any. */
-static GPtrArray *choose(const LttvSession *session, const LttvTarget *target, const char *name)
+static GPtrArray *choose(const LttvSession *session, const LttvResults *results, const LttvTarget *target,
+			 const char *name)
 {
 	GPtrArray *chosen = g_ptr_array_new();
-	for (unsigned i = 0; i < session->results->tables->len; i++) {
-		LttvTable *table = session->results->tables->pdata[i];
-		if (table->is_printed && (!name || strcmp(table->spec.name, name) == 0) &&
-		    (!target || target_of(session, table->module) == target))
+	for (unsigned i = 0; i < results->tables->len; i++) {
+		LttvTable *table = results->tables->pdata[i];
+		if (table->origin.is_printed && (!name || strcmp(table->spec.name, name) == 0) &&
+		    (!target || target_of(session, table->origin.module) == target))
 			g_ptr_array_add(chosen, table);
 	}
 	return chosen;
 }
 
-bool lttv_render_check(const LttvSession *session, GError **error)
+bool lttv_render_check(const LttvCommand *command, const LttvResults *results, GError **error)
 {
-	const char *wanted = session->command->given.table;
-	if (wanted) {
-		g_autoptr(GPtrArray) all = choose(session, NULL, NULL);
-		return lttv_results_find(session->results, wanted) || fail_on_choice(all, wanted, error);
-	}
+	const LttvSession *session = command->run->session;
+	const LttvCommandOptions *given = &command->given;
+	if (given->table && !lttv_results_find(results, given->table))
+		return lttv_fail_on_table(results, given->table, error);
+	for (unsigned i = 0; i < command->rules->len; i++)
+		if (!lttv_gate_check(command->rules->pdata[i], results, given->compare, error))
+			return false;
+	if (given->order && !lttv_order_check(results, given->table, given->order, given->compare, error))
+		return false;
 	LTTV_FOR_EACH_CONTEXT(context, session) {
-		g_autoptr(GPtrArray) tables = choose(session, context->target, NULL);
-		if (context->target && session->command->format == LTTV_FORMAT_CSV && tables->len > 1)
-			return fail_on_choice(tables, NULL, error);
+		g_autoptr(GPtrArray) tables = choose(session, results, context->target, given->table);
+		if (context->target && session->plan->format == LTTV_FORMAT_CSV && tables->len > 1)
+			return fail_on_csv(tables, error);
 	}
 	return true;
-}
-
-bool lttv_render_check_early(const LttvSession *session, GError **error)
-{
-	LTTV_FOR_EACH_CONTEXT(context, session)
-		if (lttv_prints_tables(context) && !lttv_module_table(context, context->module->name, 0))
-			return true;
-	return lttv_render_check(session, error);
 }
 
 static void write_json(const GPtrArray *tables, LttvOutput *out)
@@ -73,7 +71,7 @@ static void write_json(const GPtrArray *tables, LttvOutput *out)
 		lttv_output_string(out, i ? ",\n\"" : "\"");
 		lttv_output_escaped(out, table->spec.name, strlen(table->spec.name), LTTV_ESCAPE_JSON);
 		lttv_output_string(out, "\":");
-		lttv_table_write_json(table, SIZE_MAX, out, LTTV_ESCAPE_JSON);
+		lttv_table_write_json(table, out);
 	}
 	lttv_output_string(out, "}\n");
 }
@@ -85,34 +83,51 @@ static size_t rows_to_show(const LttvTable *table, int64_t top)
 	return top ? (size_t)top : SIZE_MAX;
 }
 
-static void mention(GString *details, const LttvTable *table, size_t n_rows)
+/* A table that streams is not run to its end just to be counted. */
+static void mention(GString *details, const LttvTable *table)
 {
-	g_string_append(details, details->len ? ", " : "");
-	lttv_append_cell(details, lttv_text(table->spec.name), LTTV_UNIT_NONE);
-	g_string_append(details, " (");
-	lttv_append_cell(details, lttv_uint(n_rows), LTTV_UNIT_COUNT);
-	g_string_append(details, n_rows == 1 ? " row)" : " rows)");
+	size_t n_rows = lttv_table_n_rows(table);
+	g_autofree char *count = lttv_format_cell(lttv_uint(n_rows), LTTV_UNIT_COUNT);
+	g_string_append_printf(details, "%s%s (%s%s row%s%s)", details->len ? ", " : "", table->spec.name,
+			       table->fetch ? "at least " : "", count, n_rows == 1 ? "" : "s",
+			       table->why_not_compared ? ", not compared" : "");
 }
 
-/* Among several tables, those with nothing to say are left out, unless that leaves none. */
-static void write_text(const GPtrArray *tables, int64_t top, LttvOutput *out)
+static LttvPage page_of(LttvTarget *target)
 {
+	LttvPage page = { &target->buffer.out };
+	struct winsize size;
+	if (ioctl(target->buffer.fd, TIOCGWINSZ, &size) < 0)
+		return page;
+	const char *no_color = g_getenv("NO_COLOR");
+	page.width = size.ws_col;
+	page.has_color = !(no_color && *no_color) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+	return page;
+}
+
+/* Among several tables, empty ones are omitted, unless that leaves none. */
+static void write_text(const GPtrArray *tables, int64_t top, LttvTarget *target)
+{
+	LttvPage page = page_of(target);
 	g_autoptr(GString) details = g_string_new(NULL);
 	bool has_written = false;
 	for (unsigned i = 0; i < tables->len; i++) {
 		LttvTable *table = g_ptr_array_index(tables, i);
-		size_t n_rows = lttv_table_finish(table);
+		size_t n_rows = lttv_table_n_rows(table);
 		bool is_last_chance = !has_written && i + 1 == tables->len;
-		if (is_last_chance || (!table->spec.is_detail && (n_rows || table->notes->len))) {
-			lttv_output_string(out, has_written ? "\n" : "");
-			lttv_table_write_text(table, rows_to_show(table, top), out, LTTV_ESCAPE_TERMINAL);
+		bool is_detail = (table->spec.is_detail && !table->prose) || table->why_not_compared;
+		if (is_last_chance || (!is_detail && (n_rows || table->notes->len || table->prose))) {
+			lttv_output_string(page.out, has_written ? "\n" : "");
+			lttv_table_write_text(table, rows_to_show(table, top), &page);
 			has_written = true;
 		} else if (n_rows) {
-			mention(details, table, n_rows);
+			mention(details, table);
 		}
 	}
-	if (details->len)
-		lttv_output_printf(out, "\nMore with --table: %s\n", details->str);
+	if (details->len) {
+		lttv_output_string(page.out, "\n");
+		lttv_page_print(&page, 0, "More with --table: %s", details->str);
+	}
 }
 
 static bool is_first_for_its_target(const LttvContext *context)
@@ -123,21 +138,20 @@ static bool is_first_for_its_target(const LttvContext *context)
 	return context->writes == LTTV_WRITES_TABLES && context->target;
 }
 
-bool lttv_render(const LttvSession *session, GError **error)
+void lttv_render(const LttvCommand *command, const LttvResults *results)
 {
-	if (!lttv_render_check(session, error))
-		return false;
-	const LttvCommand *command = session->command;
+	const LttvSession *session = command->run->session;
+	if (command->given.order)
+		lttv_order_apply(results, command->given.order);
 	LTTV_FOR_EACH_CONTEXT(context, session) {
-		g_autoptr(GPtrArray) tables = choose(session, context->target, command->given.table);
+		g_autoptr(GPtrArray) tables = choose(session, results, context->target, command->given.table);
 		if (!is_first_for_its_target(context) || !tables->len)
 			continue;
-		if (command->format == LTTV_FORMAT_JSON)
+		if (session->plan->format == LTTV_FORMAT_JSON)
 			write_json(tables, lttv_output(context));
-		else if (command->format == LTTV_FORMAT_CSV)
+		else if (session->plan->format == LTTV_FORMAT_CSV)
 			lttv_table_write_csv(tables->pdata[0], lttv_output(context));
 		else
-			write_text(tables, command->given.top, lttv_output(context));
+			write_text(tables, command->given.top, context->target);
 	}
-	return true;
 }

@@ -2,14 +2,11 @@
 #ifndef LTTV_RENDER_H
 #define LTTV_RENDER_H
 
-#include <lttv/run/session.h>
+#include <lttv/cli/command.h>
 
-/** Fails if the tables that @session has now cannot be printed as its command asks. */
-bool lttv_render_check(const LttvSession *session, GError **error);
+/** Fails if an option names a table or a column that @results, which are not compared yet, do not have. */
+bool lttv_render_check(const LttvCommand *command, const LttvResults *results, GError **error);
 
-/** The same before the reading, if every module has made its tables by then. */
-bool lttv_render_check_early(const LttvSession *session, GError **error);
-
-bool lttv_render(const LttvSession *session, GError **error);
+void lttv_render(const LttvCommand *command, const LttvResults *results);
 
 #endif

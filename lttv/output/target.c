@@ -16,9 +16,9 @@ static char *resolve(const char *path)
 	char *resolved = realpath(path, NULL);
 	g_autofree char *link = resolved || errno != ENOENT ? NULL : g_file_read_link(path, NULL);
 	if (link) {
-		g_autofree char *folder = g_path_get_dirname(path);
+		g_autofree char *directory = g_path_get_dirname(path);
 		g_autofree char *next =
-			g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(folder, link, NULL);
+			g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(directory, link, NULL);
 		return resolve(next);
 	}
 	char *copy = resolved ? g_strdup(resolved) : g_canonicalize_filename(path, NULL);
@@ -47,15 +47,15 @@ bool lttv_path_replaces(const char *path, const char *input)
 		return false;
 	if (!S_ISDIR(source.st_mode))
 		return is_same_file(&output, &source);
-	g_autofree char *file = resolve(path), *folder = resolve(input);
-	return g_str_has_prefix(file, folder) && file[strlen(folder)] == '/';
+	g_autofree char *file = resolve(path), *directory = resolve(input);
+	return g_str_has_prefix(file, directory) && file[strlen(directory)] == '/';
 }
 
 /* A hidden name beside the destination, which is on the same file system. */
 static char *scratch_name(const LttvTarget *target)
 {
-	g_autofree char *folder = g_path_get_dirname(target->destination);
-	return g_strdup_printf("%s/.lttv-%08x%08x", folder, g_random_int(), g_random_int());
+	g_autofree char *directory = g_path_get_dirname(target->destination);
+	return g_strdup_printf("%s/.lttv-%08x%08x", directory, g_random_int(), g_random_int());
 }
 
 static int create(const char *path)
@@ -65,8 +65,9 @@ static int create(const char *path)
 
 static int open_nameless(LttvTarget *target)
 {
-	g_autofree char *folder = g_path_get_dirname(target->destination);
-	int fd = access("/proc/self/fd", X_OK) == 0 ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
+	g_autofree char *directory = g_path_get_dirname(target->destination);
+	int fd = access("/proc/self/fd", X_OK) == 0 ? open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666)
+						    : -1;
 	target->is_linkable = fd >= 0;
 	if (fd >= 0)
 		return fd;
@@ -74,6 +75,18 @@ static int open_nameless(LttvTarget *target)
 	fd = create(name);
 	if (fd >= 0)
 		unlink(name);
+	return fd;
+}
+
+int lttv_open_temporary(GError **error)
+{
+	int fd = open(g_get_tmp_dir(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		return fd;
+	g_autofree char *path = NULL;
+	fd = g_file_open_tmp("lttv-XXXXXX", &path, error);
+	if (fd >= 0)
+		unlink(path);
 	return fd;
 }
 

@@ -1,4 +1,4 @@
-/* A place to write to. A regular file appears whole or not at all, even if we are killed. */
+/* A place to write to. A regular file is written atomically, even if we are killed. */
 #ifndef LTTV_TARGET_H
 #define LTTV_TARGET_H
 
@@ -23,7 +23,7 @@ bool lttv_target_commit(LttvTarget *target, GError **error);
 /** A file that was not committed is gone. */
 void lttv_target_free(LttvTarget *target);
 
-/** Whether writing to @path would replace the file @input, or a file in the folder @input. */
+/** Whether writing to @path would replace the file @input, or a file in the directory @input. */
 bool lttv_path_replaces(const char *path, const char *input);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttvTarget, lttv_target_free)

@@ -17,12 +17,13 @@ static bool parse_offset(const char *text, uint32_t *trace, int64_t *ns)
 	return true;
 }
 
-bool lttv_clocks_check(const LttvArguments *given, GError **error)
+bool lttv_clocks_check(const LttvRunOptions *given, GError **error)
 {
-	if (given->clock && !g_strv_contains(clock_names, given->clock))
-		return lttv_fail(error, LTTV_ERROR_USAGE,
-				 "--clock takes monotonic or realtime, not '%s'; did you mean %s?",
-				 given->clock, lttv_nearest(given->clock, clock_names));
+	if (given->clock && !g_strv_contains(clock_names, given->clock)) {
+		g_autofree char *hint = lttv_suggest(given->clock, "", clock_names);
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--clock takes monotonic or realtime, not '%s'%s",
+				 given->clock, hint);
+	}
 	uint32_t trace;
 	int64_t ns;
 	for (const char *const *offset = given->offsets; offset && *offset; offset++)
@@ -41,7 +42,7 @@ static bool own_shift(const LttTrace *trace, const char *clock, int64_t *ns)
 	return value && g_ascii_string_to_signed(value, 10, INT64_MIN, INT64_MAX, ns, NULL);
 }
 
-/* A trace that knows only the other clock borrows the distance between the two from one that knows both. */
+/* A trace that knows only the other clock takes the offset between the two from one that knows both. */
 static bool find_shift(const LttReader *reader, const LttTrace *trace, const char *clock, int64_t *ns)
 {
 	const char *other = clock_names[strcmp(clock, clock_names[0]) == 0];
@@ -68,28 +69,67 @@ static const char *clock_of(const LttTrace *trace)
 	return clock ? clock : "unnamed";
 }
 
-bool lttv_clocks_align(const LttvArguments *given, LttReader *reader, uint32_t first_trace,
-		       LttvMessages *messages, GError **error)
+static LttvInput *input_of(const LttvSession *session, const LttTrace *trace)
 {
-	LttTrace *trace;
+	return &g_array_index(session->inputs, LttvInput, trace->index);
+}
+
+static bool fail_on_overflow(const LttvInput *input, GError **error)
+{
+	return lttv_fail(error, LTTV_ERROR_USAGE,
+			 "--offset %u: the shifted timestamps overflow 64 bits of ns", input->position);
+}
+
+/* The offsets are for the traces of the command line, so a base has none. */
+static const char *const *offsets_of(const LttvSession *session)
+{
+	return session->setup->side == LTTV_SIDE_BASE ? NULL : session->plan->given.offsets;
+}
+
+static bool add_offsets(const LttvSession *session, LttvInput *input, GError **error)
+{
+	uint32_t position;
 	int64_t ns;
-	for (uint32_t i = 0; given->clock && (trace = ltt_reader_trace(reader, i)); i++) {
-		if (find_shift(reader, trace, given->clock, &ns))
-			ltt_trace_shift(trace, ns);
-		else
-			lttv_say(messages, LTTV_NORMAL,
-				 "%s: nothing relates its clock, %s, to %s, so it stays; --offset "
-				 "%u=DURATION shifts it",
-				 trace->path, clock_of(trace), given->clock, first_trace + i);
-	}
-	uint32_t index;
-	for (const char *const *offset = given->offsets;
-	     offset && *offset && parse_offset(*offset, &index, &ns); offset++) {
-		if (index >= g_strv_length((char **)given->traces))
+	for (const char *const *offset = offsets_of(session);
+	     offset && *offset && parse_offset(*offset, &position, &ns); offset++) {
+		if (position >= g_strv_length((char **)session->plan->given.traces))
 			return lttv_fail(error, LTTV_ERROR_USAGE,
-					 "--offset %s: there is no trace %u; the first is 0", *offset, index);
-		if (index >= first_trace && (trace = ltt_reader_trace(reader, index - first_trace)))
-			ltt_trace_shift(trace, ns);
+					 "--offset %s: there is no trace %u; the first is 0", *offset,
+					 position);
+		if (position == input->position && __builtin_add_overflow(input->shift, ns, &input->shift))
+			return fail_on_overflow(input, error);
+	}
+	return true;
+}
+
+bool lttv_clocks_align(LttvSession *session, GError **error)
+{
+	const char *clock = session->plan->given.clock;
+	LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(session->reader, i)); i++) {
+		LttvInput *input = input_of(session, trace);
+		if (clock && !find_shift(session->reader, trace, clock, &input->shift))
+			lttv_say(&session->setup->messenger, LTTV_MESSAGE_WARNING,
+				 "%s: no offset from clock %s to %s; timestamps unchanged. --offset "
+				 "%u=DURATION "
+				 "shifts them",
+				 trace->path, clock_of(trace), clock, input->position);
+		if (!add_offsets(session, input, error))
+			return false;
+		ltt_trace_shift(trace, input->shift);
+	}
+	return true;
+}
+
+/* The reader's addition wraps around, and exactly then undoing it overflows too. */
+bool lttv_clocks_check_events(const LttvSession *session, const LttEvent *const *events, size_t n,
+			      GError **error)
+{
+	for (size_t i = 0; offsets_of(session) && i < n; i++) {
+		const LttvInput *input = input_of(session, events[i]->type->trace);
+		int64_t time = events[i]->time;
+		if (time != LTT_NO_TIME && __builtin_sub_overflow(time, input->shift, &time))
+			return fail_on_overflow(input, error);
 	}
 	return true;
 }
@@ -109,19 +149,20 @@ static const LttTrace *find_stranger(const LttReader *reader, const LttTrace *tr
 	return stranger;
 }
 
-void lttv_clocks_compare(const LttvArguments *given, const LttReader *reader, LttvMessages *messages)
+void lttv_clocks_compare(const LttvSession *session)
 {
+	const LttReader *reader = session->reader;
 	const LttTrace *trace;
 	for (uint32_t i = 0; (trace = ltt_reader_trace(reader, i)); i++) {
 		const LttTrace *stranger =
 			ltt_trace_first_time(trace) == LTT_NO_TIME ? NULL : find_stranger(reader, trace);
 		if (!stranger)
 			continue;
-		lttv_say(messages, LTTV_NORMAL,
+		lttv_say(&session->setup->messenger, LTTV_MESSAGE_WARNING,
 			 "%s (clock %s) and %s (clock %s) do not overlap in time; if they were recorded "
 			 "together, try %s",
 			 trace->path, clock_of(trace), stranger->path, clock_of(stranger),
-			 given->clock ? "--offset" : "--clock monotonic, or --offset");
+			 session->plan->given.clock ? "--offset" : "--clock monotonic, or --offset");
 		return;
 	}
 }

@@ -2,16 +2,19 @@
 #ifndef LTTV_CLOCKS_H
 #define LTTV_CLOCKS_H
 
-#include <lttv/cli/command.h>
+#include <lttv/run/session.h>
 
-/** Checks the form of --clock and --offset. */
-bool lttv_clocks_check(const LttvArguments *given, GError **error);
+/** Checks the syntax of --clock and --offset. */
+bool lttv_clocks_check(const LttvRunOptions *given, GError **error);
 
-/** Shifts the traces of @reader as --clock and --offset say. */
-bool lttv_clocks_align(const LttvArguments *given, LttReader *reader, uint32_t first_trace,
-		       LttvMessages *messages, GError **error);
+/** Shifts the open traces as --clock and --offset say. */
+bool lttv_clocks_align(LttvSession *session, GError **error);
 
-/** Once all is read: warns, once, if a trace has no moment in common with any other. */
-void lttv_clocks_compare(const LttvArguments *given, const LttReader *reader, LttvMessages *messages);
+/** Fails if --offset has made the timestamp of one of @events overflow. */
+bool lttv_clocks_check_events(const LttvSession *session, const LttEvent *const *events, size_t n,
+			      GError **error);
+
+/** After reading: warns once if a trace overlaps no other in time. */
+void lttv_clocks_compare(const LttvSession *session);
 
 #endif

@@ -1,7 +1,7 @@
 /* The run loop: gives each event to the hooks of its type. */
 #include "config.h"
 
-#include <lttv/run/session.h>
+#include <lttv/run/clocks.h>
 
 enum { ROUND = 64 };
 
@@ -88,34 +88,55 @@ static size_t count_before(int64_t end, const LttEvent *const *events, size_t n)
 	return count;
 }
 
-static void look_around(LttvSession *session)
+static void check_outputs(LttvSession *session)
 {
 	LTTV_FOR_EACH_CONTEXT(context, session)
 		if (context->target && !session->failure)
 			lttv_target_check(context->target, &session->failure);
-	uint64_t done, total;
-	ltt_reader_progress(session->reader, &done, &total);
-	if (!session->is_one_of_many)
-		lttv_show_progress(session->messages, done, total);
 }
 
-/* A window is a stretch of the stream, so that adjoining ones add up even where time steps back or is not
- * told. */
-void lttv_session_dispatch(LttvSession *session)
+static void dispatch_past_window(const LttvSession *session, const LttEvent *const *events, size_t n)
 {
-	while (!session->failure) {
-		const LttEvent *const *events;
-		size_t n = ltt_reader_next(session->reader, &events);
-		if (n == 0 || session->failure)
-			return;
-		lttv_session_bind(session);
-		size_t n_in_time = count_before(session->end, events, n);
-		size_t n_early = session->is_in_window ? 0 : count_before(session->begin, events, n_in_time);
-		dispatch(session, events, n_early);
-		session->is_in_window |= n_early < n_in_time;
-		dispatch(session, events + n_early, n_in_time - n_early);
-		if (n_in_time < n)
-			return;
-		look_around(session);
+	for (size_t i = 0; i < n; i++) {
+		const LttvHook *hook = g_array_index(session->hooks, LttvHookList, events[i]->type->id).hooks;
+		for (; hook && hook->priority < LTTV_PRIORITY_FILTER; hook++)
+			if (hook->reads_past_window)
+				hook->func(hook->data, events[i]);
 	}
+}
+
+/* Asks every module, since each must learn where the window ends. */
+static bool wants_more(const LttvSession *session)
+{
+	bool is_wanted = false;
+	for (unsigned i = 0; i < session->lookaheads->len; i++) {
+		LttvLookahead lookahead = g_array_index(session->lookaheads, LttvLookahead, i);
+		is_wanted |= lookahead.wants_more(lookahead.data);
+	}
+	return is_wanted;
+}
+
+/* A window is a contiguous range of the merged stream, so that adjacent windows add up even where timestamps
+ * go backwards or are missing. */
+bool lttv_session_dispatch(LttvSession *session)
+{
+	const LttEvent *const *events;
+	size_t n = ltt_reader_next(session->reader, &events);
+	if (n == 0 || session->failure || !lttv_clocks_check_events(session, events, n, &session->failure))
+		return false;
+	lttv_session_bind(session);
+	size_t n_in_time = session->spans_past_window ? 0 : count_before(session->end, events, n);
+	size_t n_early = session->is_in_window ? 0 : count_before(session->begin, events, n_in_time);
+	dispatch(session, events, n_early);
+	session->is_in_window |= n_early < n_in_time;
+	dispatch(session, events + n_early, n_in_time - n_early);
+	check_outputs(session);
+	if (n_in_time == n || session->failure)
+		return !session->failure;
+
+	session->spans_past_window++;
+	if (!wants_more(session))
+		return false;
+	dispatch_past_window(session, events + n_in_time, n - n_in_time);
+	return true;
 }

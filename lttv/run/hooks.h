@@ -8,6 +8,7 @@ typedef struct {
 	LttvHookFunc func;
 	void *data;
 	int priority;
+	bool reads_past_window;
 } LttvHook;
 
 /** Zeros are an empty one. */

@@ -3,8 +3,8 @@
 #define LTTV_JOBS_H
 
 #include <ltt/reader/task.h>
-#include <lttv/output/buffer.h>
 #include <lttv/module.h>
+#include <lttv/output/buffer.h>
 
 LttvJobs *lttv_jobs_create(LttPool *pool, unsigned threads, LttvBuffer *target, size_t item_size,
 			   LttvJobFunc func, void *data);

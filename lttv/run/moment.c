@@ -18,7 +18,7 @@ static int64_t find_unit(const char *name)
 	return 0;
 }
 
-bool lttv_moment_parse(const char *text, LttvMoment *moment)
+bool lttv_parse_duration(const char *text, int64_t *duration)
 {
 	static const char digits[] = "0123456789";
 	const char *whole = text + (*text == '+' || *text == '-');
@@ -39,8 +39,14 @@ bool lttv_moment_parse(const char *text, LttvMoment *moment)
 		fraction = (fraction + (decimals[i] - '0') * unit) / 10;
 	if (__builtin_add_overflow(ns, fraction, &ns))
 		return false;
-	*moment = (LttvMoment){ *text == '-' ? -ns : ns, *text == '+' };
+	*duration = *text == '-' ? -ns : ns;
 	return true;
+}
+
+bool lttv_moment_parse(const char *text, LttvMoment *moment)
+{
+	moment->is_relative = *text == '+';
+	return lttv_parse_duration(text, &moment->ns);
 }
 
 int64_t lttv_moment_resolve(LttvMoment moment, int64_t start)

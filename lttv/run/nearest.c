@@ -1,9 +1,9 @@
 /* The valid name that a mistyped one was meant to be. */
 #include "config.h"
 
-#include <lttv/cli/console.h>
+#include <lttv/run/messenger.h>
 
-enum { LONGEST_WORD = 128 };
+enum { LONGEST_WORD = 128, PART_COST = 3 };
 
 /* Edits from @a to @b, where exchanging two neighbours is one and case costs nothing. */
 static size_t distance(const char *a, const char *b)
@@ -28,17 +28,22 @@ static size_t distance(const char *a, const char *b)
 	return rows[n % 3][m];
 }
 
+/* In half edits, so that a missing plural is less than one, and a part of a name a little more. */
+static size_t cost_of(const char *word, const char *name)
+{
+	g_autofree char *lower_word = g_ascii_strdown(word, -1), *lower_name = g_ascii_strdown(name, -1);
+	if (g_str_has_prefix(lower_name, lower_word) && strcmp(lower_name + strlen(word), "s") == 0)
+		return 1;
+	size_t cost = 2 * distance(word, name);
+	return strlen(word) > 2 && strstr(lower_name, lower_word) ? MIN(cost, PART_COST) : cost;
+}
+
 const char *lttv_nearest(const char *word, const char *const *names)
 {
 	const char *nearest = NULL;
 	size_t least = SIZE_MAX;
-	g_autofree char *lower_word = g_ascii_strdown(word, -1);
 	for (; *names; names++) {
-		// A part of a name, as "dump" is of "textDump", counts as a little more than one edit.
-		g_autofree char *lower_name = g_ascii_strdown(*names, -1);
-		size_t cost = 2 * distance(word, *names);
-		if (strlen(word) > 2 && strstr(lower_name, lower_word))
-			cost = MIN(cost, 3);
+		size_t cost = cost_of(word, *names);
 		if (cost < least) {
 			least = cost;
 			nearest = *names;
@@ -47,8 +52,16 @@ const char *lttv_nearest(const char *word, const char *const *names)
 	return nearest;
 }
 
-char *lttv_suggest(const char *word, const char *prefix, const char *const *names)
+/* About one edit in three characters is a typo; more is another word. */
+const char *lttv_likely_meant(const char *word, const char *const *names)
 {
 	const char *nearest = lttv_nearest(word, names);
-	return nearest ? g_strdup_printf("; did you mean %s%s?", prefix, nearest) : g_strdup("");
+	size_t max_cost = MAX(PART_COST, 2 * ((strlen(word) + 1) / 3));
+	return nearest && cost_of(word, nearest) <= max_cost ? nearest : NULL;
+}
+
+char *lttv_suggest(const char *word, const char *prefix, const char *const *names)
+{
+	const char *meant = lttv_likely_meant(word, names);
+	return meant ? g_strdup_printf("; did you mean %s%s?", prefix, meant) : g_strdup("");
 }

@@ -4,18 +4,17 @@
 
 #include <lttv/run/session.h>
 
+bool lttv_has_output(const LttvContext *context);
+
+/** NULL is standard output. */
+bool lttv_is_same_output(const char *first, const char *second);
+
 /** Fails if two modules would write to one file what cannot share it. */
 bool lttv_outputs_check(const LttvSession *session, GError **error);
 
 /** Opens the target of each module that writes. Returns: (transfer full): the targets, which outlive
  * @session. */
 GPtrArray *lttv_outputs_open(LttvSession *session, GError **error);
-
-/** Opens the file of --save, and adds it to @targets. Returns: (transfer none) (nullable): its target. */
-LttvTarget *lttv_outputs_open_saved(const LttvCommand *command, GPtrArray *targets, GError **error);
-
-/** With --save, the tables are printed only if an option asks for that. */
-bool lttv_outputs_want_tables(const LttvCommand *command);
 
 /** Gives the files their names once all have been written. */
 bool lttv_outputs_commit(GPtrArray *targets, GError **error);

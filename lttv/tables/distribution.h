@@ -26,7 +26,9 @@ LttvDistribution *lttv_distribution_from_histogram(const LttvHistogram *histogra
 LttvDistribution *lttv_distribution_copy(const LttvDistribution *from);
 LttvDistribution *lttv_distribution_sum(const LttvDistribution *a, const LttvDistribution *b);
 
-/** The value that @percent of all are not above: the nearest rank. */
+uint64_t lttv_distribution_count(const LttvDistribution *distribution);
+
+/** The nearest-rank percentile. */
 uint64_t lttv_distribution_percentile(const LttvDistribution *distribution, double percent);
 
 uint64_t lttv_bucket_lowest(uint32_t index);

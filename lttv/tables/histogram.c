@@ -8,6 +8,8 @@
 
 void lttv_histogram_widen_(LttvHistogram *histogram, uint32_t bucket, uint64_t value)
 {
+	if (bucket - histogram->first < histogram->n_buckets)
+		return;
 	uint32_t first = bucket / GRAIN * GRAIN, end = first + GRAIN;
 	if (histogram->buckets) {
 		first = MIN(first, histogram->first);
@@ -23,6 +25,26 @@ void lttv_histogram_widen_(LttvHistogram *histogram, uint32_t bucket, uint64_t v
 	histogram->buckets = buckets;
 	histogram->first = first;
 	histogram->n_buckets = end - first;
+}
+
+void lttv_histogram_merge(LttvHistogram *into, const LttvHistogram *from)
+{
+	if (!from->count)
+		return;
+	lttv_histogram_widen_(into, from->first, from->min);
+	lttv_histogram_widen_(into, from->first + from->n_buckets - 1, from->min);
+	for (uint32_t i = 0; i < from->n_buckets; i++)
+		into->buckets[from->first - into->first + i] += from->buckets[i];
+	into->count += from->count;
+	into->total += from->total;
+	into->min = MIN(into->min, from->min);
+	into->max = MAX(into->max, from->max);
+}
+
+uint64_t lttv_histogram_percentile(const LttvHistogram *histogram, double percent)
+{
+	g_autofree LttvDistribution *distribution = lttv_distribution_from_histogram(histogram);
+	return distribution ? lttv_distribution_percentile(distribution, percent) : 0;
 }
 
 void lttv_histogram_clear(LttvHistogram *histogram)
@@ -94,11 +116,17 @@ LttvDistribution *lttv_distribution_sum(const LttvDistribution *a, const LttvDis
 	return g_realloc(sum, distribution_size(sum->n_buckets));
 }
 
-uint64_t lttv_distribution_percentile(const LttvDistribution *distribution, double percent)
+uint64_t lttv_distribution_count(const LttvDistribution *distribution)
 {
 	uint64_t count = 0;
 	for (uint32_t i = 0; i < distribution->n_buckets; i++)
 		count = lttv_saturated_sum(count, distribution->buckets[i].count);
+	return count;
+}
+
+uint64_t lttv_distribution_percentile(const LttvDistribution *distribution, double percent)
+{
+	uint64_t count = lttv_distribution_count(distribution);
 	double rank = percent * (double)count / 100;
 	if (rank > (double)(count - 1))
 		return distribution->max;

@@ -2,6 +2,7 @@
 #ifndef LTTV_RESULTS_H
 #define LTTV_RESULTS_H
 
+#include <lttv/run.h>
 #include <lttv/tables/table-private.h>
 
 typedef struct {
@@ -14,31 +15,29 @@ typedef struct {
 	GArray *windows; // of LttvWindow
 } LttvSource;
 
-typedef struct {
+struct LttvResults {
 	GPtrArray *tables;
-	GPtrArray *sources; // by the number in a column of traces
-	GHashTable *latest; // identity -> its last number
-	uint64_t n_flawed;  // traces that were damaged, or failed and are left out
+	GPtrArray *sources;    // by the number in a column of traces
+	GHashTable *latest;    // identity -> its last number
+	uint64_t n_damaged;    // traces that were damaged, or failed and are left out
+	uint64_t span_ns;      // the time that the runs cover, added up; 0 if that of any is unknown
+	bool has_unknown_span; // version 1 of the saved form has none
 	LttvTableSubject subject;
-} LttvResults;
-
-LttvResults *lttv_results_new(void);
-void lttv_results_free(LttvResults *results);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LttvResults, lttv_results_free)
+};
 
 /** @clock_unit is NULL for ns. Returns the source, which has no window yet. */
 LttvSource *lttv_results_add_source(LttvResults *results, const char *identity, const char *clock_unit);
 /** Makes the traces of @reader the sources. */
 void lttv_results_add_traces(LttvResults *results, const LttReader *reader, LttvWindow window);
 
-/** Returns: (transfer none) (nullable): the table called @name that is printed. */
-LttvTable *lttv_results_find(const LttvResults *results, const char *name);
-/** Returns: (transfer none): a new table of @module, a name that must outlive it. */
-LttvTable *lttv_results_add_table(LttvResults *results, const char *module, bool is_printed,
-				  const LttvTableSpec *spec);
-LttvTable *lttv_results_module_table(const LttvResults *results, const char *module, size_t index);
+/** Returns: (transfer none): a new table. If @spec is invalid, it is a stand-in that records the error. */
+LttvTable *lttv_results_add_table(LttvResults *results, LttvTableOrigin origin, const LttvTableSpec *spec);
 
-/** Adds the printed tables of @from, or fails and adds nothing. */
-bool lttv_results_combine(LttvResults *into, const LttvResults *from, GError **error);
+/** These also find tables that are not printed. */
+LttvTable *lttv_results_module_table(const LttvResults *results, const char *module, size_t index);
+LttvTable *lttv_results_find_own(const LttvResults *results, const char *module, const char *name);
+
+/** Fails if a module has made a mistake in creating or filling a table. */
+bool lttv_results_check(const LttvResults *results, GError **error);
 
 #endif

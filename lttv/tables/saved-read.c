@@ -7,7 +7,7 @@
 #include <lttv/tables/saved.h>
 
 #define BOM "\xef\xbb\xbf"
-#define BLANKS " \t\r"
+#define WHITESPACE " \t\r"
 #define LONGEST_FIRST_LINE 256
 
 #define invalid(error, ...) lttv_fail(error, LTTV_ERROR_FAILED, __VA_ARGS__)
@@ -130,18 +130,18 @@ static void clear_parsed_cell(void *cell)
 static bool split_line(Parser *parser, char *at, GError **error)
 {
 	g_array_set_size(parser->cells, 0);
-	at += strspn(at, BLANKS);
+	at += strspn(at, WHITESPACE);
 	parser->keyword = at;
-	at += strcspn(at, BLANKS);
+	at += strcspn(at, WHITESPACE);
 	if (*at)
 		*at++ = '\0';
-	for (at += strspn(at, BLANKS); *at; at += strspn(at, BLANKS)) {
+	for (at += strspn(at, WHITESPACE); *at; at += strspn(at, WHITESPACE)) {
 		if (parser->cells->len == LTTV_MAX_COLUMNS)
 			return invalid(error, "more than the limit of %d values", LTTV_MAX_COLUMNS);
 		LttvCell cell = lttv_null();
 		bool is_valid = parse_cell(&at, &cell);
 		g_array_append_val(parser->cells, cell);
-		if (!is_valid || (*at && !strchr(BLANKS, *at)))
+		if (!is_valid || (*at && !strchr(WHITESPACE, *at)))
 			return invalid(error, "value %u is malformed", parser->cells->len);
 	}
 	return true;
@@ -187,8 +187,15 @@ static bool take_trace(Parser *parser, const LttvCell *cells, GError **error)
 
 static bool take_flawed(Parser *parser, const LttvCell *cells, GError **error)
 {
-	parser->results->n_flawed = cells[0].u;
+	parser->results->n_damaged = cells[0].u;
 	return cells[0].i >= 0 || invalid(error, "value 1 is out of range");
+}
+
+static bool take_span(Parser *parser, const LttvCell *cells, GError **error G_GNUC_UNUSED)
+{
+	parser->results->span_ns = cells[0].u;
+	parser->results->has_unknown_span = false;
+	return true;
 }
 
 static bool take_window(Parser *parser, const LttvCell *cells, GError **error)
@@ -259,6 +266,12 @@ static bool take_column(Parser *parser, const LttvCell *cells, GError **error)
 	return true;
 }
 
+static bool take_match(Parser *parser, const LttvCell *cells, GError **error)
+{
+	parser->spec.match = keep_text(parser, cells[0]);
+	return parser->spec.name || invalid(error, "a match that does not follow its table");
+}
+
 /* Makes the table whose columns have been read, if there is one. */
 static bool end_columns(Parser *parser, GError **error)
 {
@@ -279,6 +292,15 @@ static bool take_note(Parser *parser, const LttvCell *cells, GError **error)
 	if (!parser->table)
 		return invalid(error, "a note before any table");
 	lttv_table_note(parser->table, "%s", cells[0].text);
+	return true;
+}
+
+static bool take_counted(Parser *parser, const LttvCell *cells, GError **error)
+{
+	if (!parser->table)
+		return invalid(error, "a note before any table");
+	lttv_table_put_note(parser->table,
+			    (LttvNote){ cells[1].text, cells[0].text, cells[2].u, cells[3].u, cells[4].u });
 	return true;
 }
 
@@ -308,39 +330,71 @@ static bool take_row(Parser *parser, const LttvCell *cells, GError **error)
 	return true;
 }
 
+/* Version 1 records no span, but the summary of stats has that of each trace. */
+static void recover_span(LttvResults *run)
+{
+	LttvTable *summary = lttv_results_find(run, "summary");
+	int column = summary ? lttv_table_column(summary, "span_ns") : -1;
+	if (column < 0 || lttv_table_finish(summary) != 1)
+		return;
+	LttvCell span = lttv_table_cell(summary, 0, (size_t)column);
+	run->has_unknown_span = !lttv_cell_is_integer(span) || lttv_cell_is_negative(span);
+	run->span_ns = run->has_unknown_span ? 0 : span.u;
+}
+
 static bool take_end(Parser *parser, const LttvCell *cells G_GNUC_UNUSED, GError **error)
 {
 	g_autoptr(LttvResults) run = g_steal_pointer(&parser->results);
 	parser->table = NULL;
+	if (run->has_unknown_span)
+		recover_span(run);
 	if (parser->all)
 		return lttv_results_combine(parser->all, run, error);
 	parser->all = g_steal_pointer(&run);
 	return true;
 }
 
-/* A pattern has a letter for each cell: T is a text, t a text or null, i an integer and r a real number. */
+/* A pattern has a letter for each cell; see has_type(). */
 static const struct {
 	const char *keyword, *pattern;
 	bool (*take)(Parser *parser, const LttvCell *cells, GError **error);
 } statements[] = {
-	{ "row", NULL, take_row },	    { "flawed", "i", take_flawed },
-	{ "trace", "Tt", take_trace },	    { "window", "ii", take_window },
-	{ "table", "Ttttiii", take_table }, { "column", "TTTTttrtt", take_column },
-	{ "note", "T", take_note },	    { "end", "", take_end },
+	{ "row", NULL, take_row },
+	{ "flawed", "i", take_flawed },
+	{ "trace", "Tt", take_trace },
+	{ "window", "ii", take_window },
+	{ "table", "Ttttiii", take_table },
+	{ "column", "TTTTttrtt", take_column },
+	{ "note", "T", take_note },
+	{ "counted", "TTuuu", take_counted },
+	{ "span", "u", take_span },
+	{ "match", "T", take_match },
+	{ "end", "", take_end },
 };
+
+static bool has_type(LttvCell cell, char letter)
+{
+	switch (letter) {
+	case 'i':
+		return cell.kind == LTTV_CELL_INT;
+	case 'u':
+		return lttv_cell_is_integer(cell) && !lttv_cell_is_negative(cell);
+	case 'r':
+		return cell.kind == LTTV_CELL_REAL;
+	case 't':
+		return cell.kind == LTTV_CELL_TEXT || cell.kind == LTTV_CELL_NULL;
+	default:
+		return cell.kind == LTTV_CELL_TEXT;
+	}
+}
 
 static bool matches(const Parser *parser, const char *pattern)
 {
 	if (parser->cells->len != strlen(pattern))
 		return false;
-	for (size_t i = 0; pattern[i]; i++) {
-		LttvCellKind kind = cells_of(parser)[i].kind;
-		LttvCellKind wanted = pattern[i] == 'i'	  ? LTTV_CELL_INT
-				      : pattern[i] == 'r' ? LTTV_CELL_REAL
-							  : LTTV_CELL_TEXT;
-		if (kind != wanted && !(pattern[i] == 't' && kind == LTTV_CELL_NULL))
+	for (size_t i = 0; pattern[i]; i++)
+		if (!has_type(cells_of(parser)[i], pattern[i]))
 			return false;
-	}
 	return true;
 }
 
@@ -351,7 +405,8 @@ static bool take_line(Parser *parser, GError **error)
 			continue;
 		if (statements[i].pattern && !matches(parser, statements[i].pattern))
 			return invalid(error, "wrong values for '%s'", parser->keyword);
-		if (statements[i].take != take_column && !end_columns(parser, error))
+		bool describes_table = statements[i].take == take_column || statements[i].take == take_match;
+		if (!describes_table && !end_columns(parser, error))
 			return false;
 		return statements[i].take(parser, cells_of(parser), error);
 	}
@@ -370,12 +425,13 @@ static bool read_between_runs(Parser *parser, GError **error)
 	if (is_split && !*parser->keyword)
 		return true;
 	if (!is_split || strcmp(parser->keyword, LTTV_SAVED_MAGIC) != 0 || !matches(parser, "i"))
-		return invalid(error, "not what --save writes");
+		return invalid(error, "not a file from --save");
 	int64_t version = cells_of(parser)->i;
-	if (version != LTTV_SAVED_VERSION)
-		return invalid(error, "saved in version %" PRId64 "; this lttv reads version %d", version,
-			       LTTV_SAVED_VERSION);
+	if (version < 1 || version > LTTV_SAVED_VERSION)
+		return invalid(error, "saved in version %" PRId64 "; this lttv reads versions 1 to %d",
+			       version, LTTV_SAVED_VERSION);
 	parser->results = lttv_results_new();
+	parser->results->has_unknown_span = true;
 	return true;
 }
 
@@ -384,7 +440,7 @@ static bool read_within_run(Parser *parser, GError **error)
 	if (!read_line(parser, LTTV_MAX_SAVED_LINE, error))
 		return false;
 	if (feof(parser->file) && strcmp(g_strstrip(parser->line->str), "end") != 0)
-		return invalid(error, "the file is cut short");
+		return invalid(error, "the file is truncated");
 	return split_line(parser, parser->line->str, error) &&
 	       (!*parser->keyword || take_line(parser, error));
 }
@@ -395,6 +451,18 @@ static bool read_runs(Parser *parser, GError **error)
 		if (!(parser->results ? read_within_run(parser, error) : read_between_runs(parser, error)))
 			return false;
 	return parser->all || invalid(error, "the file is empty");
+}
+
+bool lttv_saved_probe(const char *path)
+{
+	char start[LONGEST_FIRST_LINE] = "", *at = start;
+	FILE *file = fopen(path, "re");
+	if (!file)
+		return false;
+	start[fread(start, 1, sizeof start - 1, file)] = '\0';
+	(void)fclose(file);
+	skip(&at, BOM);
+	return g_str_has_prefix(at + strspn(at, WHITESPACE "\n"), LTTV_SAVED_MAGIC);
 }
 
 LttvResults *lttv_saved_read(FILE *file, GError **error)
@@ -409,8 +477,21 @@ LttvResults *lttv_saved_read(FILE *file, GError **error)
 	};
 	if (!read_runs(&parser, error)) {
 		g_prefix_error(error, "line %" PRIu64 ": ", parser.line_number);
-		g_clear_pointer(&parser.results, lttv_results_free);
-		g_clear_pointer(&parser.all, lttv_results_free);
+		g_clear_pointer(&parser.results, lttv_results_unref);
+		g_clear_pointer(&parser.all, lttv_results_unref);
 	}
 	return parser.all;
+}
+
+LttvResults *lttv_results_load(const void *bytes, size_t size, GError **error)
+{
+	FILE *file = size > 0 ? fmemopen((void *)bytes, size, "r") : NULL;
+	if (!file) {
+		g_set_error_literal(error, LTTV_ERROR, LTTV_ERROR_FAILED,
+				    size > 0 ? g_strerror(errno) : "the saved results are empty");
+		return NULL;
+	}
+	LttvResults *results = lttv_saved_read(file, error);
+	(void)fclose(file);
+	return results;
 }

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include <inttypes.h>
+#include <lttv/output/buffer.h>
 #include <lttv/tables/saved.h>
 
 const char *const lttv_saved_roles[] = { "label",      "key",	"sum",	 "min",	       "max", "histogram",
@@ -62,6 +63,15 @@ static void write_line(LttvOutput *out, const char *keyword, const LttvCell *cel
 	write_line(out, keyword, (const LttvCell[]){ __VA_ARGS__ }, \
 		   G_N_ELEMENTS(((const LttvCell[]){ __VA_ARGS__ })))
 
+static void write_note(LttvOutput *out, const LttvNote *note)
+{
+	if (note->singular)
+		WRITE_LINE(out, "counted", lttv_text(note->singular), lttv_text(note->text),
+			   lttv_uint(note->count), lttv_uint(note->total_ns), lttv_uint(note->max_ns));
+	else
+		WRITE_LINE(out, "note", lttv_text(note->text));
+}
+
 static void write_table(LttvOutput *out, LttvTable *table)
 {
 	const LttvTableSpec *spec = &table->spec;
@@ -74,8 +84,10 @@ static void write_table(LttvOutput *out, LttvTable *table)
 			   lttv_text(lttv_saved_shows[column->show]), lttv_text(column->of),
 			   lttv_text(column->per), lttv_real(column->percent), lttv_text(column->heading),
 			   lttv_text(column->whole));
+	if (spec->match)
+		WRITE_LINE(out, "match", lttv_text(spec->match));
 	for (unsigned i = 0; i < table->notes->len; i++)
-		WRITE_LINE(out, "note", lttv_text(g_ptr_array_index(table->notes, i)));
+		write_note(out, &g_array_index(table->notes, LttvNote, i));
 	lttv_table_finish(table);
 	for (size_t row = 0; row < table->rows->len; row++)
 		write_line(out, "row", lttv_table_row(table, row)->cells, table->n_slots);
@@ -84,8 +96,10 @@ static void write_table(LttvOutput *out, LttvTable *table)
 void lttv_saved_write(const LttvResults *results, LttvOutput *out)
 {
 	WRITE_LINE(out, LTTV_SAVED_MAGIC, lttv_int(LTTV_SAVED_VERSION));
-	if (results->n_flawed > 0)
-		WRITE_LINE(out, "flawed", lttv_uint(results->n_flawed));
+	if (!results->has_unknown_span)
+		WRITE_LINE(out, "span", lttv_uint(results->span_ns));
+	if (results->n_damaged > 0)
+		WRITE_LINE(out, "flawed", lttv_uint(results->n_damaged));
 	for (unsigned i = 0; i < results->sources->len; i++) {
 		const LttvSource *source = g_ptr_array_index(results->sources, i);
 		WRITE_LINE(out, "trace", lttv_text(source->identity), lttv_text(results->subject.clock_unit));
@@ -96,8 +110,16 @@ void lttv_saved_write(const LttvResults *results, LttvOutput *out)
 	}
 	for (unsigned i = 0; i < results->tables->len; i++) {
 		LttvTable *table = g_ptr_array_index(results->tables, i);
-		if (table->is_printed)
+		if (table->origin.is_printed)
 			write_table(out, table);
 	}
 	lttv_output_string(out, "end\n");
+}
+
+GBytes *lttv_results_save(const LttvResults *results)
+{
+	LttvBuffer buffer;
+	lttv_buffer_init(&buffer, -1);
+	lttv_saved_write(results, &buffer.out);
+	return g_bytes_new_take(buffer.start, lttv_buffer_length(&buffer));
 }

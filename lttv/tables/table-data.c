@@ -1,7 +1,7 @@
 /* A table for programs: JSON and CSV. */
 #include "config.h"
 
-#include <lttv/tables/table-private.h>
+#include <lttv/tables/write.h>
 #include <math.h>
 
 static bool is_data(const LttvColumn *column)
@@ -23,43 +23,75 @@ static bool write_number(LttvOutput *out, LttvCell cell)
 	return true;
 }
 
-static void write_json_cell(LttvOutput *out, LttvCell cell, LttvEscape escape)
+static void write_json_cell(LttvOutput *out, LttvCell cell)
 {
 	if (cell.kind == LTTV_CELL_TEXT) {
 		lttv_output_string(out, "\"");
-		lttv_output_escaped(out, cell.text, cell.length, escape);
+		lttv_output_escaped(out, cell.text, cell.length, LTTV_ESCAPE_JSON);
 		lttv_output_string(out, "\"");
 	} else if (!write_number(out, cell)) {
 		lttv_output_string(out, "null");
 	}
 }
 
-void lttv_table_write_json(LttvTable *table, size_t max_rows, LttvOutput *out, LttvEscape escape)
+static void write_json_row(const LttvTable *table, size_t row, LttvOutput *out)
 {
-	size_t n_rows = lttv_table_finish(table);
+	const char *separator = "";
+	lttv_output_string(out, "\n{");
+	for (uint32_t i = 0; i < table->n_columns; i++) {
+		if (!is_data(&table->spec.columns[i]))
+			continue;
+		lttv_output_string(out, separator);
+		write_json_cell(out, lttv_text(table->spec.columns[i].name));
+		lttv_output_string(out, ":");
+		write_json_cell(out, lttv_table_cell(table, row, i));
+		separator = ",";
+	}
+	lttv_output_string(out, "}");
+}
+
+void lttv_table_write_json(LttvTable *table, LttvOutput *out)
+{
+	size_t n_written = 0;
 	lttv_output_string(out, "[");
-	for (size_t row = 0; row < MIN(n_rows, max_rows); row++) {
-		lttv_output_string(out, row ? ",\n{" : "\n{");
-		const char *separator = "";
-		for (uint32_t i = 0; i < table->n_columns; i++) {
-			if (!is_data(&table->spec.columns[i]))
-				continue;
-			lttv_output_string(out, separator);
-			write_json_cell(out, lttv_text(table->spec.columns[i].name), escape);
-			lttv_output_string(out, ":");
-			write_json_cell(out, lttv_table_cell(table, row, i), escape);
-			separator = ",";
+	for (size_t n = lttv_table_first_batch(table); n > 0; n = lttv_table_next_batch(table, out)) {
+		for (size_t row = 0; row < n; row++) {
+			lttv_output_string(out, n_written++ ? "," : "");
+			write_json_row(table, row, out);
 		}
-		lttv_output_string(out, "}");
 	}
 	lttv_output_string(out, "]");
 }
 
-/* A spreadsheet would run it, even from within quotes. */
-static bool looks_like_formula(const char *text)
+/* Skips "--name 1.5" and a space after it. */
+static bool skip_option(const char **at)
 {
-	char first = text[strspn(text, " \n")];
-	return first && strchr("=+-@", first);
+	if (!g_str_has_prefix(*at, "--"))
+		return false;
+	const char *name = *at + 2, *space = name + strspn(name, G_CSET_a_2_z);
+	size_t n_digits = space > name && *space == ' ' ? strspn(space + 1, G_CSET_DIGITS ".-") : 0;
+	*at = space + (n_digits ? 1 + n_digits : 0);
+	*at += **at == ' ';
+	return n_digits > 0;
+}
+
+bool lttv_cell_holds_options(LttvCell cell)
+{
+	if (cell.kind != LTTV_CELL_TEXT)
+		return false;
+	const char *at = cell.text;
+	unsigned n_options = 0;
+	for (; *at; n_options++)
+		if (!skip_option(&at))
+			return false;
+	return n_options > 1 && at == cell.text + cell.length;
+}
+
+/* A spreadsheet would run it, even from within quotes. Options with numbers can call nothing. */
+static bool looks_like_formula(LttvCell cell)
+{
+	char first = cell.text[strspn(cell.text, " \n")];
+	return first && strchr("=+-@", first) && !lttv_cell_holds_options(cell);
 }
 
 /* Of the control characters, only a line feed stays as it is. */
@@ -68,7 +100,7 @@ static void write_csv_text(LttvOutput *out, const char *text, size_t length)
 	bool is_quoted = !length || memchr(text, '"', length) || memchr(text, '\n', length) ||
 			 memchr(text, ',', length) || memchr(text, ';', length);
 	lttv_output_string(out, is_quoted ? "\"" : "");
-	lttv_output_string(out, looks_like_formula(text) ? "'" : "");
+	lttv_output_string(out, looks_like_formula(lttv_text_sized(text, (uint32_t)length)) ? "'" : "");
 	size_t done = 0;
 	for (size_t i = 0; i < length; i++) {
 		if (text[i] != '"' && text[i] != '\n')
@@ -103,8 +135,8 @@ static void write_csv_line(const LttvTable *table, size_t row, LttvOutput *out)
 
 void lttv_table_write_csv(LttvTable *table, LttvOutput *out)
 {
-	size_t n_rows = lttv_table_finish(table);
 	write_csv_line(table, HEADINGS, out);
-	for (size_t row = 0; row < n_rows; row++)
-		write_csv_line(table, row, out);
+	for (size_t n = lttv_table_first_batch(table); n > 0; n = lttv_table_next_batch(table, out))
+		for (size_t row = 0; row < n; row++)
+			write_csv_line(table, row, out);
 }

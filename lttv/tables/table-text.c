@@ -1,63 +1,16 @@
-/* A table for people: aligned, in scaled units, the top rows only. */
+/* A table as text: aligned, in scaled units, the top rows only. */
 #include "config.h"
 
-#include <lttv/tables/table-private.h>
 #include <lttv/tables/units.h>
+#include <lttv/tables/write.h>
 
-#define GAP 2
-/* A longer cell pushes the rest of its own line aside, not that of all lines. */
-#define WIDEST_COLUMN 64
-#define WIDEST_BAR 40
-#define N_OCTAVES 65
+enum { INDENT = 2, MAX_BAR = 40, WIDTH_BESIDE_BAR = 40, N_OCTAVES = 65 };
 
 typedef struct {
-	uint32_t index;
-	LttvUnit unit;
-	size_t width;
-	bool is_text;
-} Shown;
-
-typedef struct {
-	LttvTable *table;
-	LttvOutput *out;
-	LttvEscape escape;
-	GArray *shown; // of Shown
-	GString *line, *cell;
-} Printer;
-
-static void end_line(Printer *printer)
-{
-	GString *line = printer->line;
-	size_t length = line->len;
-	while (length && line->str[length - 1] == ' ')
-		length--;
-	lttv_output_escaped(printer->out, line->str, length, printer->escape);
-	lttv_output_string(printer->out, "\n");
-	g_string_truncate(line, 0);
-}
-
-static void pad(GString *line, size_t blanks)
-{
-	while (blanks--)
-		g_string_append_c(line, ' ');
-}
-
-/* Moves printer->cell into the line. */
-static void place(Printer *printer, size_t width, bool to_the_left)
-{
-	size_t blanks = width - MIN(width, lttv_display_width(printer->cell->str));
-	pad(printer->line, GAP + (to_the_left ? 0 : blanks));
-	g_string_append(printer->line, printer->cell->str);
-	pad(printer->line, to_the_left ? blanks : 0);
-}
-
-/* Fills printer->cell, and returns its width. */
-static size_t format(Printer *printer, LttvCell cell, LttvUnit unit)
-{
-	g_string_truncate(printer->cell, 0);
-	lttv_append_cell(printer->cell, cell, unit);
-	return lttv_display_width(printer->cell->str);
-}
+	const LttvTable *table;
+	size_t first_row;
+	const uint32_t *indexes; // of the columns that are shown
+} Rows;
 
 /* Ticks of another clock must not read as seconds. */
 static LttvUnit unit_of(const LttvTable *table, const LttvColumn *column)
@@ -66,16 +19,21 @@ static LttvUnit unit_of(const LttvTable *table, const LttvColumn *column)
 		return LTTV_UNIT_COUNT;
 	if (table->subject->clock_unit && column->unit == LTTV_UNIT_TIME)
 		return LTTV_UNIT_NONE;
-	return column->role == LTTV_COLUMN_SHARE ? LTTV_UNIT_PERCENT : column->unit;
+	return lttv_column_unit(column);
 }
 
-static LttvCell heading_of(const LttvColumn *column)
+LttvUnit lttv_table_text_unit(const LttvTable *table, uint32_t column)
+{
+	return unit_of(table, &table->spec.columns[column]);
+}
+
+char *lttv_column_heading(const LttvColumn *column)
 {
 	LttvCell heading = lttv_text(column->heading ? column->heading : column->name);
 	bool is_scaled = column->unit == LTTV_UNIT_DURATION || column->unit == LTTV_UNIT_TIME;
 	if (!column->heading && is_scaled && g_str_has_suffix(column->name, "_ns"))
 		heading.length -= strlen("_ns");
-	return heading;
+	return lttv_format_cell(heading, LTTV_UNIT_NONE);
 }
 
 static bool is_used(const LttvTable *table, uint32_t column, size_t first, size_t end)
@@ -98,76 +56,86 @@ static bool is_shown(const LttvTable *table, uint32_t index, size_t first, size_
 						 : column->show != LTTV_SHOW_NEVER;
 }
 
-static void lay_out(Printer *printer, size_t first, size_t end)
+static LttvColor format_cell(const void *data, size_t row, size_t column, GString *text)
 {
-	const LttvTable *table = printer->table;
-	g_array_set_size(printer->shown, 0);
+	const Rows *rows = data;
+	uint32_t index = rows->indexes[column];
+	lttv_append_cell(text, lttv_table_cell(rows->table, rows->first_row + row, index),
+			 lttv_table_text_unit(rows->table, index));
+	return LTTV_COLOR_NONE;
+}
+
+static LttvGridColumn describe_column(const LttvTable *table, uint32_t index, size_t first, size_t end)
+{
+	LttvGridColumn column = { lttv_column_heading(&table->spec.columns[index]),
+				  .is_name = table->plans[index].is_name };
+	for (size_t row = first; row < end && !column.is_text; row++) {
+		LttvCell cell = lttv_table_cell(table, row, index);
+		column.is_text = cell.kind == LTTV_CELL_TEXT;
+		column.is_verbatim = lttv_cell_holds_options(cell);
+	}
+	return column;
+}
+
+static void print_rows(const LttvTable *table, size_t first, size_t end, const LttvPage *page)
+{
+	g_autofree uint32_t *indexes = g_new(uint32_t, table->n_columns);
+	g_autofree LttvGridColumn *columns = g_new0(LttvGridColumn, table->n_columns);
+	size_t n_shown = 0;
+	bool has_name = false;
 	for (uint32_t i = 0; i < table->n_columns; i++) {
 		if (!is_shown(table, i, first, end))
 			continue;
-		const LttvColumn *column = &table->spec.columns[i];
-		Shown shown = { i, unit_of(table, column),
-				format(printer, heading_of(column), LTTV_UNIT_NONE) };
-		for (size_t row = first; row < end; row++) {
-			LttvCell cell = lttv_table_cell(table, row, i);
-			size_t width = format(printer, cell, shown.unit);
-			shown.width = MAX(shown.width, MIN(width, WIDEST_COLUMN));
-			shown.is_text |= cell.kind == LTTV_CELL_TEXT;
-		}
-		g_array_append_val(printer->shown, shown);
+		has_name |= table->plans[i].is_name;
+		indexes[n_shown] = i;
+		columns[n_shown++] = describe_column(table, i, first, end);
 	}
+	columns[0].is_name = !has_name || columns[0].is_name;
+	Rows rows = { table, first, indexes };
+	lttv_page_print_grid(page, &(LttvGrid){ columns, n_shown, end - first, format_cell, &rows });
+	for (size_t i = 0; i < n_shown; i++)
+		g_free((char *)columns[i].heading);
 }
 
-static void print_rows(Printer *printer, size_t first, size_t end)
+void lttv_print_omitted_rows(const LttvPage *page, size_t n_rows)
 {
-	lay_out(printer, first, end);
-	const Shown *shown = (const Shown *)printer->shown->data;
-	for (unsigned i = 0; i < printer->shown->len; i++) {
-		format(printer, heading_of(&printer->table->spec.columns[shown[i].index]), LTTV_UNIT_NONE);
-		place(printer, shown[i].width, shown[i].is_text);
-	}
-	end_line(printer);
-	for (size_t row = first; row < end; row++) {
-		for (unsigned i = 0; i < printer->shown->len; i++) {
-			format(printer, lttv_table_cell(printer->table, row, shown[i].index), shown[i].unit);
-			place(printer, shown[i].width, shown[i].is_text);
-		}
-		end_line(printer);
-	}
+	g_autofree char *count = lttv_format_cell(lttv_uint(n_rows), LTTV_UNIT_COUNT);
+	if (n_rows > 0)
+		lttv_page_print(page, INDENT, "... %s more row%s (--top 0 shows all)", count,
+				n_rows == 1 ? "" : "s");
 }
 
-static void print_top(Printer *printer, size_t first, size_t end, size_t max_rows)
+/* Each batch of a table that streams has its own widths, and so its own headings. */
+static void print_top(LttvTable *table, size_t first, size_t end, size_t max_rows, const LttvPage *page)
 {
-	size_t n_rows = MIN(end - first, max_rows), left_out = end - first - n_rows;
-	print_rows(printer, first, first + n_rows);
-	if (!left_out)
+	if (table->comparison) {
+		lttv_print_compared_rows(table, first, end, max_rows, page);
 		return;
-	format(printer, lttv_uint(left_out), LTTV_UNIT_COUNT);
-	g_string_printf(printer->line, "  ... %s more row%s (--top 0 shows all)", printer->cell->str,
-			left_out == 1 ? "" : "s");
-	end_line(printer);
+	}
+	size_t n_omitted = 0;
+	for (; end > 0; end = lttv_table_next_batch(table, page->out)) {
+		size_t n_rows = MIN(end - first, max_rows);
+		if (n_rows > 0)
+			print_rows(table, first, first + n_rows, page);
+		max_rows -= n_rows;
+		n_omitted += end - first - n_rows;
+	}
+	lttv_print_omitted_rows(page, n_omitted);
 }
 
-static void print_sections(Printer *printer, size_t n_rows, size_t max_rows)
+static void print_sections(LttvTable *table, size_t n_rows, size_t max_rows, const LttvPage *page)
 {
-	const LttvTable *table = printer->table;
 	uint32_t index = g_array_index(table->order, LttvSortKey, 0).column;
 	const LttvColumn *column = &table->spec.columns[index];
+	g_autofree char *heading = lttv_column_heading(column);
 	for (size_t first = 0, end = 0; first < n_rows; first = end) {
 		LttvCell value = lttv_table_cell(table, first, index);
-		for (end++;
-		     end < n_rows && lttv_cell_compare(lttv_table_cell(table, end, index), value) == 0;)
-			end++;
-		if (first)
-			end_line(printer);
-		if (column->unit != LTTV_UNIT_TRACE || table->subject->n_traces > 1) {
-			pad(printer->line, GAP);
-			lttv_append_cell(printer->line, heading_of(column), LTTV_UNIT_NONE);
-			g_string_append_c(printer->line, ' ');
-			lttv_append_cell(printer->line, value, unit_of(table, column));
-			end_line(printer);
-		}
-		print_top(printer, first, end, max_rows);
+		end = lttv_table_section_end(table, first, n_rows);
+		lttv_output_string(page->out, first ? "\n" : "");
+		g_autofree char *text = lttv_format_cell(value, unit_of(table, column));
+		if (column->unit != LTTV_UNIT_TRACE || table->subject->n_traces > 1)
+			lttv_page_print(page, INDENT, "%s %s", heading, text);
+		print_top(table, first, end, max_rows, page);
 	}
 }
 
@@ -185,52 +153,64 @@ static void count_octaves(const LttvTable *table, uint32_t slot, uint64_t counts
 	}
 }
 
-static void print_cell(Printer *printer, LttvCell cell, LttvUnit unit, size_t width)
+typedef struct {
+	uint64_t counts[N_OCTAVES], most, total;
+	size_t first, last;
+	LttvUnit unit;
+	size_t longest_bar;
+} Octaves;
+
+typedef enum { OCTAVE_FROM, OCTAVE_BELOW, OCTAVE_COUNT, OCTAVE_SHARE, OCTAVE_BAR } OctaveColumn;
+
+static LttvColor format_octave(const void *data, size_t row, size_t column, GString *text)
 {
-	format(printer, cell, unit);
-	place(printer, width, false);
+	const Octaves *octaves = data;
+	size_t i = octaves->first + row;
+	double count = (double)octaves->counts[i];
+	if (column == OCTAVE_FROM)
+		lttv_append_cell(text, lttv_uint(i ? UINT64_C(1) << (i - 1) : 0), octaves->unit);
+	else if (column == OCTAVE_BELOW)
+		lttv_append_cell(text, i < 64 ? lttv_uint(UINT64_C(1) << i) : lttv_null(), octaves->unit);
+	else if (column == OCTAVE_COUNT)
+		lttv_append_cell(text, lttv_uint(octaves->counts[i]), LTTV_UNIT_COUNT);
+	else if (column == OCTAVE_SHARE)
+		lttv_append_cell(text, lttv_real(100 * count / (double)octaves->total), LTTV_UNIT_PERCENT);
+	else
+		while ((double)text->len < (double)octaves->longest_bar * (count / (double)octaves->most))
+			g_string_append_c(text, '#');
+	return LTTV_COLOR_NONE;
 }
 
-static void draw_histogram(Printer *printer, uint32_t slot)
+static void draw_histogram(const LttvTable *table, uint32_t slot, const LttvPage *page)
 {
-	uint64_t counts[N_OCTAVES] = { 0 }, most = 0, total = 0;
-	count_octaves(printer->table, slot, counts);
-	int first = N_OCTAVES, last = 0;
-	for (int i = 0; i < N_OCTAVES; i++) {
-		first = counts[i] ? MIN(first, i) : first;
-		last = counts[i] ? i : last;
-		most = MAX(most, counts[i]);
-		total = lttv_saturated_sum(total, counts[i]);
+	// The headings are padded to the widest usual value, so that all histograms line up.
+	static const LttvGridColumn columns[] = {
+		{ "   from" },
+		{ "  below" },
+		{ "count" },
+		{ "  share" },
+		{ "", .is_text = true, .is_verbatim = true },
+	};
+	Octaves octaves = { .first = N_OCTAVES,
+			    .unit = unit_of(table, table->given[slot]),
+			    .longest_bar = MAX_BAR };
+	if (page->width)
+		octaves.longest_bar = CLAMP(page->width, WIDTH_BESIDE_BAR + 1, WIDTH_BESIDE_BAR + MAX_BAR) -
+				      WIDTH_BESIDE_BAR;
+	count_octaves(table, slot, octaves.counts);
+	for (size_t i = 0; i < N_OCTAVES; i++) {
+		if (!octaves.counts[i])
+			continue;
+		octaves.first = MIN(octaves.first, i);
+		octaves.last = i;
+		octaves.most = MAX(octaves.most, octaves.counts[i]);
+		octaves.total = lttv_saturated_sum(octaves.total, octaves.counts[i]);
 	}
-	if (!total)
+	if (!octaves.total)
 		return;
-
-	LttvUnit unit = unit_of(printer->table, printer->table->given[slot]);
-	size_t top_width = format(printer, lttv_uint(UINT64_C(1) << MIN(last, 63)), unit);
-	size_t count_width = format(printer, lttv_uint(most), LTTV_UNIT_COUNT);
-	const struct {
-		const char *heading;
-		LttvUnit unit;
-		size_t width;
-	} columns[] = { { "from", unit, MAX(top_width, strlen("1.02 us")) },
-			{ "below", unit, MAX(top_width, strlen("1.02 us")) },
-			{ "count", LTTV_UNIT_COUNT, MAX(count_width, strlen("count")) },
-			{ "share", LTTV_UNIT_PERCENT, strlen("100.00%") } };
-	end_line(printer);
-	for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
-		print_cell(printer, lttv_text(columns[c].heading), LTTV_UNIT_NONE, columns[c].width);
-	end_line(printer);
-	for (int i = first; i <= last; i++) {
-		LttvCell cells[] = { lttv_uint(i ? UINT64_C(1) << (i - 1) : 0),
-				     i < 64 ? lttv_uint(UINT64_C(1) << i) : lttv_null(), lttv_uint(counts[i]),
-				     lttv_real(100.0 * (double)counts[i] / (double)total) };
-		for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
-			print_cell(printer, cells[c], columns[c].unit, columns[c].width);
-		pad(printer->line, GAP);
-		for (int mark = 0; mark < WIDEST_BAR * ((double)counts[i] / (double)most); mark++)
-			g_string_append_c(printer->line, '#');
-		end_line(printer);
-	}
+	lttv_output_string(page->out, "\n");
+	lttv_page_print_grid(page, &(LttvGrid){ columns, G_N_ELEMENTS(columns),
+						octaves.last - octaves.first + 1, format_octave, &octaves });
 }
 
 static bool has_times(const LttvTable *table)
@@ -241,37 +221,53 @@ static bool has_times(const LttvTable *table)
 	return false;
 }
 
-static void print_title(Printer *printer)
+static void print_title(const LttvTable *table, const LttvPage *page)
 {
-	const LttvTable *table = printer->table;
-	g_string_assign(printer->line, table->spec.name);
+	g_autoptr(GString) title = g_string_new(table->spec.name);
 	if (table->spec.title)
-		g_string_append_printf(printer->line, ": %s", table->spec.title);
+		g_string_append_printf(title, ": %s", table->spec.title);
 	if (table->subject->clock_unit && has_times(table))
-		g_string_append_printf(printer->line, " (times in %s)", table->subject->clock_unit);
-	end_line(printer);
+		g_string_append_printf(title, " (times in %s)", table->subject->clock_unit);
+	if (table->is_per_second)
+		g_string_append(title, " (sums per second)");
+	lttv_page_print(page, 0, "%s", title->str);
 }
 
-void lttv_table_write_text(LttvTable *table, size_t max_rows, LttvOutput *out, LttvEscape escape)
+static void print_prose(const char *prose, LttvOutput *out)
 {
-	g_autoptr(GArray) shown = g_array_new(false, false, sizeof(Shown));
-	g_autoptr(GString) line = g_string_new(NULL);
-	g_autoptr(GString) cell = g_string_new(NULL);
-	Printer printer = { table, out, escape, shown, line, cell };
-	size_t n_rows = lttv_table_finish(table);
+	while (*prose) {
+		size_t length = strcspn(prose, "\n");
+		lttv_output_escaped(out, prose, length, LTTV_ESCAPE_TERMINAL);
+		lttv_output_string(out, "\n");
+		prose += length + (prose[length] == '\n');
+	}
+}
 
-	print_title(&printer);
+static void print_body(LttvTable *table, size_t max_rows, const LttvPage *page)
+{
+	size_t n_rows = lttv_table_sort_top(table, table->comparison ? SIZE_MAX : max_rows);
+	print_title(table, page);
 	if (!n_rows)
-		lttv_output_string(out, "  no rows\n");
+		lttv_page_print(page, INDENT, "no rows");
 	else if (table->spec.section)
-		print_sections(&printer, n_rows, max_rows);
+		print_sections(table, n_rows, max_rows, page);
 	else
-		print_top(&printer, 0, n_rows, max_rows);
+		print_top(table, 0, n_rows, max_rows, page);
 	for (uint32_t slot = 0; slot < table->n_slots; slot++)
 		if (table->given[slot]->show == LTTV_SHOW_DRAWN)
-			draw_histogram(&printer, slot);
+			draw_histogram(table, slot, page);
+}
+
+void lttv_table_write_text(LttvTable *table, size_t max_rows, const LttvPage *page)
+{
+	if (table->prose)
+		print_prose(table->prose, page->out);
+	else
+		print_body(table, max_rows, page);
 	for (unsigned i = 0; i < table->notes->len; i++) {
-		g_string_printf(line, "  %s", (const char *)g_ptr_array_index(table->notes, i));
-		end_line(&printer);
+		g_autofree char *note = lttv_table_note_text(table, i);
+		lttv_page_print(page, INDENT, "%s", note);
 	}
+	if (table->why_not_compared)
+		lttv_page_print(page, INDENT, "Not compared, since %s.", table->why_not_compared);
 }

@@ -71,15 +71,40 @@ void lttv_append_cell(GString *text, LttvCell cell, LttvUnit unit)
 	}
 }
 
+char *lttv_format_cell(LttvCell cell, LttvUnit unit)
+{
+	GString *text = g_string_new(NULL);
+	lttv_append_cell(text, cell, unit);
+	return g_strchomp(g_string_free(text, false));
+}
+
+void lttv_append_relative_change(GString *text, LttvCell percent)
+{
+	if (percent.kind == LTTV_CELL_NULL) {
+		g_string_append(text, "-");
+	} else if (percent.f == 0) {
+		g_string_append(text, "0%");
+	} else if (isinf(percent.f)) {
+		g_string_append(text, "from 0");
+	} else {
+		g_string_append(text, percent.f > 0 ? "+" : "");
+		append_real(text, fabs(percent.f) < 99.95 ? "%.1f" : "%.0f", percent.f);
+		g_string_append_c(text, '%');
+	}
+}
+
+size_t lttv_character_width(const char *at)
+{
+	if ((unsigned char)*at < 0x80)
+		return 1;
+	gunichar character = g_utf8_get_char(at);
+	return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+}
+
 size_t lttv_display_width(const char *text)
 {
 	size_t width = 0;
-	for (; *text; text = g_utf8_next_char(text)) {
-		gunichar character = g_utf8_get_char(text);
-		width += character < 0x80		    ? 1
-			 : g_unichar_iszerowidth(character) ? 0
-			 : g_unichar_iswide(character)	    ? 2
-							    : 1;
-	}
+	for (; *text; text = g_utf8_next_char(text))
+		width += lttv_character_width(text);
 	return width;
 }

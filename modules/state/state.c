@@ -1,86 +1,15 @@
 /* Module state: one model of the kernel for every tracer. lttv/state.h is what it offers. */
-#include "modules/state/dialects/dialect.h"
-#include "modules/state/model/mappings.h"
+#include "delivery/end.h"
+#include "delivery/interface.h"
+#include "delivery/tracks.h"
+#include "dialects/dialect.h"
+#include "model/mappings.h"
+#include "rules/gaps.h"
+#include "system/system.h"
 
-enum { NAME_CHUNK = 4096, THREAD_DATA_ALIGNMENT = 16 };
+#include <lttv/rules.h>
 
-static Trace *trace_of(const State *state, const LttTrace *trace)
-{
-	return state->traces->pdata[trace->index];
-}
-
-static const Binding *binding_of(const LttvState *interface, const LttEventType *type)
-{
-	return ((const State *)interface)->bindings->pdata[type->id];
-}
-
-static void use(LttvState *interface)
-{
-	State *state = (State *)interface;
-	state->is_used = true;
-	lttv_read_from_start(state->context);
-}
-
-static const LttvMeaning *meaning_of(LttvState *interface, const LttEventType *type)
-{
-	return &binding_of(interface, type)->meaning;
-}
-
-static const LttvLineStyle *style_of(LttvState *interface, const LttTrace *trace)
-{
-	return trace_of((State *)interface, trace)->dialect->style;
-}
-
-static const LttvSubmode *submode_of(LttvState *interface, const LttEvent *event)
-{
-	const Binding *binding = binding_of(interface, event->type);
-	const LttField *number = binding->meaning.number;
-	return submode_get(binding->trace, binding->meaning.mode, ltt_event_int(event, number), number);
-}
-
-static const LttvSample *sample_of(LttvState *interface, const LttEvent *event)
-{
-	return sample_read(binding_of(interface, event->type), event);
-}
-
-static size_t callchain_of(LttvState *interface, const LttvSample *sample, const LttvFrame **frames)
-{
-	return sample_read_callchain(binding_of(interface, sample->event->type), sample, frames);
-}
-
-static size_t reserve(LttvState *interface, size_t size)
-{
-	State *state = (State *)interface;
-	size_t place = (state->thread_size + THREAD_DATA_ALIGNMENT - 1) / THREAD_DATA_ALIGNMENT *
-		       THREAD_DATA_ALIGNMENT;
-	state->thread_size = place + size;
-	return place;
-}
-
-static void subscribe(const State *state, Subscriber **list, Subscriber subscriber)
-{
-	while (*list)
-		list = &(*list)->next;
-	*list = lttv_alloc(state->context, sizeof subscriber);
-	**list = subscriber;
-}
-
-static void on_fact(LttvState *interface, LttvFactKind kind, LttvFactFunc func, void *data)
-{
-	g_return_if_fail(kind < LTTV_N_FACTS);
-	State *state = (State *)interface;
-	subscribe(state, &state->facts[kind], (Subscriber){ .fact = func, .data = data });
-}
-
-static void on_interval(LttvState *interface, LttvIntervalKind kind, bool is_filtered, LttvIntervalFunc func,
-			void *data)
-{
-	g_return_if_fail(kind < LTTV_N_INTERVALS);
-	State *state = (State *)interface;
-	state->keeps_intervals = true;
-	subscribe(state, &state->intervals[kind],
-		  (Subscriber){ .interval = func, .data = data, .is_filtered = is_filtered });
-}
+enum { NAME_CHUNK = 4096 };
 
 static Trace *trace_new(State *state, const LttTrace *source)
 {
@@ -90,7 +19,11 @@ static Trace *trace_new(State *state, const LttTrace *source)
 			  .dialect = dialect_find(source),
 			  .begin = LTT_NO_TIME,
 			  .cpus_begin = LTT_NO_TIME,
-			  .plain_from = INT64_MAX };
+			  .fast_from = INT64_MAX,
+			  .all_cpus = g_ptr_array_new_with_free_func((GDestroyNotify)cpu_free),
+			  .gap_end = LTT_NO_TIME,
+			  .last_switch_record = LTT_NO_TIME,
+			  .has_losses = source->lost > 0 || source->damaged > 0 };
 	trace->mappings = mappings_new();
 	trace->threads = g_hash_table_new(NULL, NULL);
 	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++) {
@@ -112,20 +45,30 @@ static void trace_free(void *data)
 	}
 	g_hash_table_unref(trace->threads);
 	mappings_free(trace->mappings);
-	g_free(trace->buried);
+	g_free(trace->retired_tids);
 	g_free(trace->cpus);
+	g_ptr_array_unref(trace->all_cpus);
+	g_clear_pointer(&trace->private_cpus, g_hash_table_unref);
 	g_free(trace);
+}
+
+static void note_loss(void *data, const LttNotice *notice)
+{
+	const State *state = data;
+	if (state->is_used && notice->kind != LTT_NOTICE_WARNING)
+		trace_note_loss(trace_of(state, notice->trace), notice);
 }
 
 static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError **error)
 {
 	State *state = data;
 	*state = (State){
-		.interface = { NULL, use, meaning_of, style_of, submode_of, reserve, on_fact, on_interval,
-			       sample_of, callchain_of },
+		.interface = state_interface,
+		.arguments = g_ptr_array_new_with_free_func((GDestroyNotify)argument_free),
 		.context = context,
 		.traces = g_ptr_array_new_with_free_func(trace_free),
 		.bindings = g_ptr_array_new(),
+		.open_waits = g_ptr_array_new(),
 		.thread_size = sizeof(Thread),
 		.names = g_string_chunk_new(NAME_CHUNK),
 		.values = ltt_values_new(),
@@ -134,7 +77,9 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 		.spelling = g_string_new(NULL),
 	};
 	for (LttvIntervalKind kind = 0; kind < LTTV_N_INTERVALS; kind++)
-		state->handed[kind] = (LttvInterval){ .kind = kind, .waker_tid = LTT_UNKNOWN };
+		state->scratch_intervals[kind] = (LttvInterval){ .kind = kind,
+								 .waker_tid = LTT_UNKNOWN,
+								 .preemptor_tid = LTT_UNKNOWN };
 	lttv_window(context, &state->window_begin, &state->window_end);
 	for (LttvMode mode = 0; mode < LTTV_N_MODES; mode++)
 		state->bare[mode] =
@@ -142,16 +87,23 @@ static bool state_start(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 	const LttTrace *trace;
 	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(context), i)); i++)
 		g_ptr_array_add(state->traces, trace_new(state, trace));
+	state->next_thread_id = state->traces->len;
+	lttv_on_every_notice(context, note_loss, state);
+	lttv_read_past_window(context, state_wants_more, state);
+	tracks_declare(context);
+	state->system = system_new(state);
 	return true;
 }
 
-/* Where headers name threads, every event can be the first word of one. */
+/* Any event shows that its CPU is traced, and where headers name threads, it can be the first of one. */
 static void follow_header(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Thread *thread = event_thread(binding->trace, event_cpu(binding->trace, event), event);
 	show_thread(binding->trace, thread);
-	if (event->type->comm && lttv_event_tid(event, &thread->seen) != LTT_UNKNOWN)
+	if (binding->quirks->header_name_is_fallback && thread->base.name)
+		return;
+	if (event->type->comm && lttv_event_tid(event, &thread->base) != LTT_UNKNOWN)
 		rename_from(binding, ROLE_COMM, event, thread);
 }
 
@@ -160,10 +112,16 @@ static void find_thread(void *data, const LttEvent *event)
 	show_thread_of(((const Binding *)data)->trace, event);
 }
 
-/* The frequent facts save that call. */
-static bool shows_thread(LttvHookFunc apply)
+static void note_incomplete_event(void *data, G_GNUC_UNUSED const LttEvent *event)
 {
-	return apply == apply_switch || apply == apply_wakeup || apply == apply_entry || apply == apply_leave;
+	((Trace *)data)->coverage.has_incomplete_events = true;
+}
+
+/* The frequent facts save that call. */
+static bool shows_thread(const Rule *rule)
+{
+	return rule->is_switch || rule->apply == apply_wakeup || rule->apply == apply_mode_entry ||
+	       rule->apply == apply_mode_exit;
 }
 
 static void state_bind(void *data, LttvContext *context, const LttEventType *type)
@@ -175,14 +133,19 @@ static void state_bind(void *data, LttvContext *context, const LttEventType *typ
 	*binding = (Binding){ .trace = trace_of(state, type->trace), .type = type };
 	g_ptr_array_add(state->bindings, binding);
 	dialect_bind(binding);
+	system_bind(state->system, type);
 	LttvHookFunc apply = binding->rule ? binding->rule->apply : NULL;
-	bool has_only_header = !apply && !binding->meaning.style;
-	if (type->comm || has_only_header)
+	if (type->comm || (!apply && !type->is_side_band))
 		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, follow_header, binding);
 	if (apply)
 		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, apply, binding);
-	if (!has_only_header && !shows_thread(apply))
+	if (apply ? !shows_thread(binding->rule) : type->is_side_band)
 		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, find_thread, binding);
+	// A profiler may sample a tracepoint for its stack alone.
+	if (binding->missing_field && state->keeps_intervals && !binding->meaning.is_sample) {
+		lttv_warn_of_missing_field(context, type, binding->missing_field);
+		lttv_add_hook(context, type, LTTV_PRIORITY_STATE, note_incomplete_event, binding->trace);
+	}
 }
 
 static bool state_ready(void *data, LttvContext *context, G_GNUC_UNUSED GError **error)
@@ -192,24 +155,28 @@ static bool state_ready(void *data, LttvContext *context, G_GNUC_UNUSED GError *
 	return true;
 }
 
-static void warn_of_step_back(const Trace *trace)
+static void warn_of_backward_step(const Trace *trace)
 {
-	enum { WORTH_A_WORD_NS = 100000 }; // the clocks of sound machines are off by less
-	if (!trace->state->keeps_intervals || trace->longest_step_back < WORTH_A_WORD_NS)
+	enum { WARNING_NS = 100000 }; // the clocks of healthy machines are off by less
+	if (!trace->state->keeps_intervals || trace->longest_backward_step < WARNING_NS)
 		return;
 	char seconds[LTTV_NUMBER_ROOM];
-	*lttv_put_seconds(seconds, (int64_t)MIN(trace->longest_step_back, INT64_MAX)) = '\0';
+	*lttv_put_seconds(seconds, (int64_t)MIN(trace->longest_backward_step, INT64_MAX)) = '\0';
 	lttv_warn(trace->state->context,
-		  "%s: time steps back by up to %s s; until it has caught up, all on that CPU counts as "
-		  "taking no time",
+		  "%s: timestamps go backwards by up to %s s; events on that CPU take no time until they "
+		  "catch up",
 		  trace->trace->path, seconds);
 }
 
 static bool state_finish(void *data, G_GNUC_UNUSED LttvContext *context, G_GNUC_UNUSED GError **error)
 {
-	const State *state = data;
+	State *state = data;
+	system_finish(state->system);
+	state_release_open_waits(state);
 	for (guint i = 0; i < state->traces->len; i++) {
-		warn_of_step_back(state->traces->pdata[i]);
+		warn_of_backward_step(state->traces->pdata[i]);
+		if (state->keeps_intervals)
+			trace_warn_of_gaps(state->traces->pdata[i]);
 		trace_end_intervals(state->traces->pdata[i]);
 		trace_forget_threads(state->traces->pdata[i]);
 	}
@@ -222,8 +189,12 @@ static void state_clear(void *data)
 	if (!state->context)
 		return;
 	state->facts[LTTV_FACT_FORGET] = NULL; // those who listened are gone
+	state_release_open_waits(state);
+	g_ptr_array_unref(state->open_waits);
 	g_ptr_array_unref(state->traces);
 	g_ptr_array_unref(state->bindings);
+	system_free(state->system);
+	g_ptr_array_unref(state->arguments);
 	g_string_chunk_free(state->names);
 	ltt_values_free(state->values);
 	g_array_unref(state->frames);

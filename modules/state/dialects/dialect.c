@@ -1,7 +1,10 @@
 /* Matching event types with the rules of a dialect, and reading their fields. */
 #include "dialect.h"
 
+#include "../rules/marks.h"
+
 #include <ltt/limits.h>
+#include <lttv/rules.h>
 
 const Dialect *dialect_find(const LttTrace *trace)
 {
@@ -15,86 +18,71 @@ const Dialect *dialect_find(const LttTrace *trace)
 	return &silent;
 }
 
-/* On a match, @wild gets what a "*" stood for, if there was one. */
-static bool match_name(const char *patterns, const char *name, char **wild)
-{
-	size_t length = strlen(name);
-	for (const char *pattern = patterns;; pattern++) {
-		size_t size = strcspn(pattern, "|"), head = strcspn(pattern, "*|");
-		size_t tail = head < size ? size - head - 1 : 0;
-		if ((head < size ? length >= size : length == size) && memcmp(pattern, name, head) == 0 &&
-		    memcmp(pattern + size - tail, name + length - tail, tail) == 0) {
-			*wild = head < size ? g_strndup(name + head, length - head - tail) : NULL;
-			return true;
-		}
-		pattern += size;
-		if (!*pattern)
-			return false;
-	}
-}
-
-static const LttField *find_field(const LttEventType *type, const char *names)
-{
-	g_auto(GStrv) choices = g_strsplit(names, "|", -1);
-	const LttField *field = NULL;
-	for (char **name = choices; *name && !field; name++)
-		field = ltt_event_type_field(type, *name);
-	return field;
-}
-
 static bool bind_rule(Binding *binding, const Rule *rule)
 {
 	const LttEventType *type = binding->type;
-	g_autofree char *wild = NULL;
-	if (!match_name(rule->event, type->name, &wild) &&
-	    !(binding->trace->dialect->matches_short_names &&
-	      match_name(rule->event, type->short_name, &wild)))
+	g_autofree char *wildcard = NULL;
+	if (!(binding->trace->dialect->matches_short_names &&
+	      lttv_match_name(rule->event, type->short_name, &wildcard)) &&
+	    !lttv_match_name(rule->event, type->name, &wildcard))
 		return false;
-	const LttField *fields[N_ROLES] = { NULL };
-	for (Role role = 0; role < N_ROLES; role++) {
-		const char *names = rule->fields[role];
-		if (!names)
-			continue;
-		fields[role] = find_field(type, names + (*names == '?'));
-		if (!fields[role] && *names != '?')
-			return false;
+	const LttField *fields[N_ROLES];
+	const char *missing = lttv_match_fields(type, rule->fields, N_ROLES, fields);
+	if (missing) {
+		binding->missing_field = wildcard ? binding->missing_field : missing;
+		return false;
 	}
 	memcpy(binding->fields, fields, sizeof fields);
 	binding->rule = rule;
 	binding->rank = rule->rank;
-	if (wild && rule->apply == apply_entry)
-		binding->submode = submode_get_named(binding->trace, rule->mode, wild);
+	binding->missing_field = NULL;
+	if (wildcard && rule->mode != LTTV_MODE_UNKNOWN)
+		binding->name = state_intern(binding->trace->state, wildcard, strlen(wildcard));
+	if (wildcard && rule->apply == apply_mode_entry)
+		binding->submode = submode_get_named(binding->trace, rule->mode, wildcard);
 	return true;
 }
 
 static void describe(Binding *binding)
 {
 	const Rule *rule = binding->rule;
-	if (rule->apply == apply_switch)
-		binding->known_states =
-			lttv_alloc(binding->trace->state->context, KNOWN_STATES * sizeof(KnownState));
-	if (rule->apply != apply_switch && rule->apply != apply_wakeup)
+	binding->meaning.is_switch = rule->is_switch;
+	binding->trace->may_switch |= binding->meaning.is_switch;
+	if (binding->meaning.is_switch)
+		binding->cached_states =
+			lttv_alloc(binding->trace->state->context, CACHED_STATES * sizeof(CachedState));
+	if (!binding->meaning.is_switch && rule->apply != apply_wakeup && rule->apply != apply_migration &&
+	    rule->apply != apply_exec)
 		binding->meaning.target = binding->fields[ROLE_TID];
-	else if (binding->trace->dialect->scheduler_never_renames)
+	else if (binding->quirks->scheduler_never_renames && !binding->trace->header_key_offset)
 		binding->fields[ROLE_NAME] = binding->fields[ROLE_OTHER_NAME] = NULL;
 	if (rule->apply != apply_submode_name && rule->mode != LTTV_MODE_UNKNOWN)
 		binding->meaning.number = binding->fields[ROLE_NUMBER];
 	binding->meaning.mode = rule->mode;
-	binding->shows_user_mode = rule->mode == LTTV_MODE_SYSCALL && !binding->meaning.style;
+	binding->shows_user_mode = rule->mode == LTTV_MODE_SYSCALL && !binding->quirks->keeps_unmatched_modes;
 }
 
-static void find_rule(Binding *binding)
+static bool bind_first(Binding *binding, const Rule *const *tables)
 {
-	for (const Rule *const *table = binding->trace->dialect->tables; *table; table++) {
+	for (const Rule *const *table = tables; *table; table++) {
 		for (const Rule *rule = *table; rule->event; rule++) {
 			if (!bind_rule(binding, rule))
 				continue;
 			describe(binding);
 			if (rule->prepare)
 				rule->prepare(binding);
-			return;
+			return true;
 		}
 	}
+	return false;
+}
+
+static void find_rule(Binding *binding)
+{
+	static const Rule *const for_any_tracer[] = { driver_rules, binder_rules, function_graph_rules,
+						      NULL };
+	if (!bind_first(binding, binding->trace->dialect->tables))
+		bind_first(binding, for_any_tracer);
 }
 
 static LttShortcut shortcut_to(const LttField *field, Role role)
@@ -110,13 +98,24 @@ void dialect_bind(Binding *binding)
 	const Dialect *dialect = binding->trace->dialect;
 	binding->meaning.style = dialect->style;
 	binding->cpu = dialect->cpu_field ? ltt_event_type_field(binding->type, dialect->cpu_field) : NULL;
-	for (SampleField field = 0; dialect->samples && field < N_SAMPLE_FIELDS; field++)
-		binding->sample_fields[field] = find_field(binding->type, dialect->samples->fields[field]);
-	binding->meaning.is_sample = binding->sample_fields[SAMPLE_PERIOD];
+	binding->quirks = &dialect->quirks;
+	sample_bind(binding);
+	binding->flags = ltt_event_type_common_flags(binding->type);
 	find_rule(binding);
 	binding->fields[ROLE_COMM] = binding->type->comm;
 	for (Role role = 0; role < N_ROLES; role++)
 		binding->shortcuts[role] = shortcut_to(binding->fields[role], role);
+}
+
+void dialect_rebind_scheduler(const Trace *trace)
+{
+	const GPtrArray *bindings = trace->state->bindings;
+	for (guint i = 0; i < bindings->len; i++) {
+		Binding *binding = bindings->pdata[i];
+		if (binding->trace == trace && binding->rule &&
+		    (binding->meaning.is_switch || binding->rule->apply == apply_wakeup))
+			dialect_bind(binding);
+	}
 }
 
 int32_t event_cpu_from_field(const Trace *trace, const LttEvent *event)
@@ -156,7 +155,8 @@ void rename_from_new_bytes(const Binding *binding, const LttField *field, const 
 			   Thread *thread)
 {
 	LttValue name;
-	if (!read_text(binding, field, event, &name) || (name.length == 0 && !binding->meaning.style))
+	if (!read_text(binding, field, event, &name) ||
+	    (name.length == 0 && !binding->quirks->has_empty_names))
 		return;
 	thread_rename(binding->trace, thread, name.text, name.length);
 	const char *bytes = ltt_event_short_text(event, field);

@@ -5,6 +5,7 @@ extern const Dialect dialect_ltt, dialect_ltt2;
 extern const Dialect dialect_tracedat;
 extern const Dialect dialect_perfetto;
 extern const Dialect dialect_perf;
+extern const Dialect dialect_perf_script, dialect_text, dialect_json;
 
 const Dialect *const dialects[] = {
 	&dialect_ltt,
@@ -21,6 +22,11 @@ const Dialect *const dialects[] = {
 
 	// Perfetto
 	&dialect_perfetto,
+
+	// Text and JSON
+	&dialect_perf_script,
+	&dialect_text,
+	&dialect_json,
 
 	NULL,
 };

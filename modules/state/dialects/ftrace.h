@@ -13,7 +13,7 @@ unsigned linux_release(const LttTrace *trace);
 extern const Rule ftrace_rules[];
 
 /** For the switches that ftrace_rules matched. */
-Leaving ftrace_leaving(const Binding *binding, int64_t state);
+TaskState ftrace_task_state(const Binding *binding, int64_t state);
 
 /** By the property "arch". */
 const char *linux_syscall_name(Trace *trace, int64_t number);
@@ -22,8 +22,8 @@ const char *linux_syscall_name(Trace *trace, int64_t number);
 const char *ftrace_thread_name(Trace *trace, int32_t tid);
 
 /** The members of a Dialect that go with ftrace_rules. */
-#define FTRACE_DIALECT                                                                              \
-	.matches_short_names = true, .leaving = ftrace_leaving, .syscall_name = linux_syscall_name, \
+#define FTRACE_DIALECT                                                                                    \
+	.matches_short_names = true, .task_state = ftrace_task_state, .syscall_name = linux_syscall_name, \
 	.thread_name = ftrace_thread_name
 
 #endif

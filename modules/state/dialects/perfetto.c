@@ -1,50 +1,67 @@
 /* Perfetto: ftrace's events, and beside them process trees and track events. */
-#include "modules/state/rules/marks.h"
+#include "../rules/marks.h"
 #include "ftrace.h"
 
-/** The fields of a track event that have no role. */
-typedef struct {
-	const LttField *category, *track, *track_name, *value, *double_value;
-} TrackFields;
+#include <lttv/rules.h>
+
+/** The fields of a track event that have no role. Its details come first. */
+enum { CATEGORY = N_DETAIL_KINDS, TRACK, TRACK_NAME, VALUE, DOUBLE_VALUE, CPU, N_TRACK_FIELDS };
 
 static void prepare_track_event(Binding *binding)
 {
-	const LttEventType *type = binding->type;
-	TrackFields *fields = binding->own = lttv_alloc(binding->trace->state->context, sizeof *fields);
-	*fields =
-		(TrackFields){ ltt_event_type_field(type, "category"), ltt_event_type_field(type, "track"),
-			       ltt_event_type_field(type, "track_name"), ltt_event_type_field(type, "value"),
-			       ltt_event_type_field(type, "double_value") };
+	// clang-format off
+	static const char *const names[N_TRACK_FIELDS] = {
+		[DETAIL_ARGUMENT] = "?args", [DETAIL_FLOW] = "?flows", [DETAIL_ENDING_FLOW] = "?ending_flows",
+		[CATEGORY] = "?category", [TRACK] = "?track", [TRACK_NAME] = "?track_name", [VALUE] = "?value",
+		[DOUBLE_VALUE] = "?double_value", [CPU] = "?cpu",
+	};
+	// clang-format on
+	binding->own = lttv_alloc(binding->trace->state->context, sizeof(const LttField *[N_TRACK_FIELDS]));
+	lttv_match_fields(binding->type, names, N_TRACK_FIELDS, binding->own);
 }
 
-static MarkText text_of(const LttEvent *event, const LttField *field)
+static const GString *details_of(const Binding *binding, const LttEvent *event)
 {
-	LttValue value;
-	return field && ltt_event_value(event, field, &value) ? (MarkText){ value.text, value.length }
-							      : (MarkText){ "", 0 };
+	const LttField *const *fields = binding->own;
+	GString *packed = mark_details_buffer(binding->trace);
+	if (!packed)
+		return NULL;
+	const LttValue *values = ltt_event_decode(event, event->type->fields, binding->trace->state->values);
+	LTT_FOR_EACH_PART(value, values)
+		for (DetailKind kind = 0; kind < N_DETAIL_KINDS; kind++)
+			if (value->field == fields[kind])
+				details_pack_list(packed, kind, value);
+	return packed;
+}
+
+static bool read_optional(const LttEvent *event, const LttField *field, LttValue *value)
+{
+	return field && ltt_event_value(event, field, value);
 }
 
 static void apply_track_event(const Binding *binding, const LttEvent *event, MarkKind kind)
 {
-	const TrackFields *fields = binding->own;
+	const LttField *const *fields = binding->own;
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
 	Thread *thread = event_thread(trace, cpu, event);
-	if (!wants_marks(trace))
+	LttValue owner, track, real;
+	if (!wants_marks(trace) ||
+	    read_optional(event, fields[CPU], &owner)) // system/counters.c takes a CPU's
 		return;
-	LttValue track, real;
-	bool is_async = fields->track && ltt_event_value(event, fields->track, &track);
-	bool is_real = fields->double_value && ltt_event_value(event, fields->double_value, &real);
-	MarkText name = text_of(event, binding->fields[ROLE_NAME]);
+	bool has_track = read_optional(event, fields[TRACK], &track);
+	bool is_real = read_optional(event, fields[DOUBLE_VALUE], &real);
+	MarkText name = mark_text_of(event, binding->fields[ROLE_NAME]);
 	Mark mark = { .kind = kind,
 		      .name = name,
-		      .category = text_of(event, fields->category),
-		      .track_name = kind == MARK_COUNTER ? name : text_of(event, fields->track_name),
+		      .category = mark_text_of(event, fields[CATEGORY]),
+		      .track_name = kind == MARK_COUNTER ? name : mark_text_of(event, fields[TRACK_NAME]),
+		      .details = kind == MARK_COUNTER ? NULL : details_of(binding, event),
 		      .tid = event->tid,
 		      .pid = event->pid,
-		      .is_async = is_async,
-		      .track = is_async ? track.u : 0,
-		      .value = is_real ? real.f : (double)ltt_event_int(event, fields->value) };
+		      .is_async = has_track,
+		      .track = has_track ? track.u : 0,
+		      .value = is_real ? real.f : (double)ltt_event_int(event, fields[VALUE]) };
 	apply_mark(trace, cpu, event, thread, &mark);
 }
 
@@ -68,11 +85,24 @@ static void apply_counter(void *data, const LttEvent *event)
 	apply_track_event(data, event, MARK_COUNTER);
 }
 
+/* A thread never changes its process, so the tid has been reused, though no exit or fork was traced. One that
+ * is running is the new thread already. One that has never run may be Chrome's, whose sandboxes repeat tids.
+ */
+static bool is_of_another_process(const Thread *thread, const LttEvent *event)
+{
+	return thread && event->tid > 0 && event->pid != LTT_UNKNOWN && thread->base.pid != LTT_UNKNOWN &&
+	       thread->base.pid != event->pid && thread->base.cpu != LTT_UNKNOWN &&
+	       thread->base.status != LTTV_STATUS_RUN;
+}
+
 /* The reader gives what the tracer first found out about a thread before all events, even before its fork. */
 static Thread *described_thread(const Binding *binding, const LttEvent *event)
 {
-	Thread *thread = event_thread(binding->trace, event_cpu(binding->trace, event), event);
-	thread->is_foretold |= event->time == LTT_NO_TIME;
+	Cpu *cpu = event_cpu(binding->trace, event);
+	if (is_of_another_process(thread_find(binding->trace, cpu, event->tid), event))
+		thread_add(binding->trace, cpu, event->tid)->base.start = event->time;
+	Thread *thread = event_thread(binding->trace, cpu, event);
+	thread->is_announced |= event->time == LTT_NO_TIME;
 	return event->tid > 0 ? thread : NULL;
 }
 
@@ -88,11 +118,16 @@ static void apply_process(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Thread *leader = described_thread(binding, event);
+	if (!leader)
+		return;
+	MarkText name = mark_text_of(event, binding->fields[ROLE_NAME]);
+	if (name.length > 0)
+		leader->process_name = state_intern(binding->trace->state, name.at, name.length);
 	LttValue ppid;
-	if (leader && !leader->seen.name) // that of the process is only a stand-in for the thread's own
+	if (!leader->base.name) // that of the process is only a stand-in for the thread's own
 		rename_from(binding, ROLE_NAME, event, leader);
-	if (leader && ltt_event_value(event, binding->fields[ROLE_OTHER_TID], &ppid))
-		leader->seen.ppid = (int32_t)ppid.i;
+	if (ltt_event_value(event, binding->fields[ROLE_OTHER_TID], &ppid))
+		leader->base.ppid = (int32_t)ppid.i;
 }
 
 // clang-format off
@@ -108,4 +143,4 @@ static const Rule side_band[] = {
 // clang-format on
 
 const Dialect dialect_perfetto = { "perfetto", (const Rule *const[]){ side_band, ftrace_rules, NULL },
-				   FTRACE_DIALECT };
+				   FTRACE_DIALECT, .quirks = { .implies_previous_thread = true } };

@@ -1,6 +1,7 @@
-/* The tables of threads and CPUs, and how long a thread is remembered. */
+/* The table of threads, and how long a thread is remembered. */
+#include "../delivery/off-cpu.h"
+#include "../rules/marks.h"
 #include "mappings.h"
-#include "modules/state/rules/marks.h"
 
 #include <ltt/limits.h>
 
@@ -21,33 +22,38 @@ static void forget_name_bytes(Thread *thread)
 
 void thread_rename(Trace *trace, Thread *thread, const char *name, size_t length)
 {
-	if (thread->seen.name && thread->name_length == length &&
-	    memcmp(thread->seen.name, name, length) == 0)
+	if (thread->base.name && thread->name_length == length &&
+	    memcmp(thread->base.name, name, length) == 0)
 		return;
-	thread->seen.name = state_intern(trace->state, name, length);
-	thread->name_length = strlen(thread->seen.name);
+	if (thread->base.name && trace->state->is_past_window)
+		return;
+	thread->base.name = state_intern(trace->state, name, length);
+	thread->name_length = strlen(thread->base.name);
 	forget_name_bytes(thread);
 }
 
 void thread_copy_name(Thread *thread, const Thread *model)
 {
-	thread->seen.name = model->seen.name;
+	thread->base.name = model->base.name;
 	thread->name_length = model->name_length;
 	forget_name_bytes(thread);
 }
 
-static Thread *thread_new(Trace *trace, int32_t tid, int64_t time)
+Thread *thread_new(Trace *trace, int32_t tid, int64_t time)
 {
 	Thread *thread = g_malloc0(trace->state->thread_size);
-	thread->seen = (LttvThread){ .trace = trace->trace,
+	thread->base = (LttvThread){ .trace = trace->trace,
 				     .tid = tid,
 				     .pid = LTT_UNKNOWN,
 				     .ppid = LTT_UNKNOWN,
 				     .cpu = LTT_UNKNOWN,
 				     .start = LTT_NO_TIME,
-				     .insertion_time = MAX(time, 0) };
+				     .insertion_time = MAX(time, 0),
+				     .id = tid == 0 ? trace->trace->index : trace->state->next_thread_id++ };
 	thread->key = tid;
 	thread->references = 1;
+	thread->off_cpu.since.time = LTT_NO_TIME;
+	thread->waker = NO_WAKER;
 	forget_name_bytes(thread);
 	thread_set_base(trace, thread, LTTV_MODE_UNKNOWN);
 	const char *name = trace->dialect->thread_name ? trace->dialect->thread_name(trace, tid) : NULL;
@@ -56,141 +62,109 @@ static Thread *thread_new(Trace *trace, int32_t tid, int64_t time)
 	return thread;
 }
 
-/* What a state dump said of tid 0 holds for CPUs that are met later, too. */
-static void take_after(Trace *trace, Thread *idle, const Thread *model)
+Thread *thread_find(Trace *trace, const Cpu *cpu, int64_t key)
 {
-	thread_copy_name(idle, model);
-	idle->seen.ppid = model->seen.ppid;
-	idle->seen.is_kernel = model->seen.is_kernel;
-	thread_set_base(trace, idle, model->frames[0].submode->mode);
-}
-
-static Cpu *cpu_new(Trace *trace, int32_t number)
-{
-	size_t place = (size_t)number + 1;
-	if (place >= trace->n_cpus) {
-		trace->cpus = g_renew(Cpu *, trace->cpus, place + 1);
-		while (trace->n_cpus <= place)
-			trace->cpus[trace->n_cpus++] = NULL;
-	}
-	Thread *idle = thread_new(trace, 0, 0);
-	idle->references = 3;
-	idle->seen.pid = 0;
-	idle->seen.cpu = number;
-	idle->seen.is_assumed = true;
-	if (place > 0)
-		take_after(trace, idle,
-			   (trace->cpus[0] ? trace->cpus[0] : cpu_new(trace, LTT_UNKNOWN))->idle);
-
-	Opening start = { LTT_NO_TIME, !trace->state->has_filter };
-	Cpu *cpu = trace->cpus[place] = g_new(Cpu, 1);
-	*cpu = (Cpu){ .number = number,
-		      .now = LTT_NO_TIME,
-		      .idle = idle,
-		      .current = idle,
-		      .actor = idle,
-		      .run = start,
-		      .slice = start,
-		      .submode = trace->state->bare[LTTV_MODE_UNKNOWN],
-		      .account = ACCOUNT_IDLE };
-	return cpu;
-}
-
-Cpu *cpu_of(Trace *trace, const LttEvent *event)
-{
-	int32_t number = event->cpu == LTT_UNKNOWN && trace->dialect->cpu_field
-				 ? event_cpu_from_field(trace, event)
-				 : event->cpu;
-	size_t place = (size_t)number + 1;
-	return place < trace->n_cpus && trace->cpus[place] ? trace->cpus[place] : cpu_new(trace, number);
-}
-
-Thread *thread_find(Trace *trace, const Cpu *cpu, int32_t tid)
-{
-	if (tid == 0)
+	if (key == 0)
 		return cpu->idle;
-	Thread **recent = recent_place(trace, tid);
-	if (!*recent || (*recent)->key != tid)
-		*recent = g_hash_table_lookup(trace->threads, GINT_TO_POINTER(tid));
+	Thread **recent = recent_slot(trace, key);
+	if (!*recent || (*recent)->key != key)
+		*recent = g_hash_table_lookup(trace->threads, GSIZE_TO_POINTER(key));
 	return *recent;
 }
 
-static void unlist(Trace *trace, Thread *thread)
+static void remove_from_table(Trace *trace, Thread *thread)
 {
-	if (thread->key != thread->seen.tid || thread->key == 0)
+	if (thread->key == NO_KEY || thread->key == 0)
 		return;
-	g_hash_table_remove(trace->threads, GINT_TO_POINTER(thread->seen.tid));
-	*recent_place(trace, thread->seen.tid) = NULL;
-	thread->key = INT64_MIN;
+	g_hash_table_remove(trace->threads, GSIZE_TO_POINTER(thread->key));
+	*recent_slot(trace, thread->key) = NULL;
+	thread->key = NO_KEY;
 }
 
 void thread_forget(Trace *trace, Thread *thread)
 {
 	emit_fact(trace, LTTV_FACT_FORGET, NULL, thread, NULL);
-	unlist(trace, thread);
+	remove_from_table(trace, thread);
 	thread_leave_process(trace, thread);
 	if (thread->functions)
 		g_array_unref(thread->functions);
 	g_free(thread);
 }
 
-void thread_bury(Trace *trace, Thread *thread, int64_t time)
+bool tid_was_retired(const Trace *trace, int32_t tid)
 {
-	int32_t tid = thread->seen.tid;
+	return trace->retired_tids && tid > 0 && tid < PID_MAX &&
+	       trace->retired_tids[tid / 8] & 1U << tid % 8;
+}
+
+void thread_retire(Trace *trace, Thread *thread, int64_t time)
+{
+	int32_t tid = thread->base.tid;
 	if (thread->is_dead || tid == 0)
 		return;
 	thread->is_dead = true;
 	thread_unwind(trace, thread, 0, time);
 	if (tid > 0 && tid < PID_MAX) {
-		if (!trace->buried)
-			trace->buried = g_malloc0(PID_MAX / 8);
-		trace->buried[tid / 8] |= 1U << tid % 8;
+		if (!trace->retired_tids)
+			trace->retired_tids = g_malloc0(PID_MAX / 8);
+		trace->retired_tids[tid / 8] |= 1U << tid % 8;
 	}
 	thread_release(trace, thread);
 }
 
-Thread *thread_add(Trace *trace, const Cpu *cpu, int32_t tid)
+Thread *thread_add(Trace *trace, const Cpu *cpu, int64_t key)
 {
-	Thread *before = thread_find(trace, cpu, tid);
+	Thread *before = thread_find(trace, cpu, key);
 	if (before) {
-		unlist(trace, before);
-		thread_bury(trace, before, cpu->now);
+		remove_from_table(trace, before);
+		thread_retire(trace, before, cpu->now);
 	}
 	if (g_hash_table_size(trace->threads) == LTT_MAX_THREADS)
 		lttv_abort(trace->state->context, g_error_new(LTT_ERROR, LTT_ERROR_LIMIT,
 							      "%s: more live threads than the limit of %d",
 							      trace->trace->path, LTT_MAX_THREADS));
-	Thread *thread = thread_new(trace, tid, cpu->now);
-	if (trace->buried && tid > 0 && tid < PID_MAX && trace->buried[tid / 8] & 1U << tid % 8)
-		thread->seen.start = cpu->now;
-	g_hash_table_insert(trace->threads, GINT_TO_POINTER(tid), thread);
+	Thread *thread = thread_new(trace, (int32_t)key, cpu->now);
+	thread->key = key;
+	if (tid_was_retired(trace, thread->base.tid))
+		thread->base.start = cpu->now;
+	g_hash_table_insert(trace->threads, GSIZE_TO_POINTER(key), thread);
 	return thread;
 }
 
-Thread *thread_get_rare(Trace *trace, const Cpu *cpu, int32_t tid)
+Thread *thread_get_slow(Trace *trace, const Cpu *cpu, int64_t key)
 {
-	Thread *thread = thread_find(trace, cpu, tid);
-	return thread && !thread->is_dead ? thread : thread_add(trace, cpu, tid);
+	Thread *thread = thread_find(trace, cpu, key);
+	return thread && !thread->is_dead ? thread : thread_add(trace, cpu, key);
 }
 
-Thread *cpu_change_actor(Trace *trace, Cpu *cpu, const LttEvent *event)
+/* Only headers and perf's records tell a thread's process, so those that have one are the namespace's. */
+void trace_separate_header_tids(Trace *trace)
 {
-	thread_assign(trace, &cpu->actor, thread_get(trace, cpu, event->tid));
-	return cpu->actor;
+	trace->header_key_offset = INT64_C(1) << 32;
+	g_autoptr(GPtrArray) threads = trace_threads(trace);
+	for (guint i = 0; i < threads->len; i++) {
+		Thread *thread = threads->pdata[i];
+		if (thread->base.tid <= 0 || thread->base.pid == LTT_UNKNOWN || thread->running_on)
+			continue;
+		remove_from_table(trace, thread);
+		thread->key = header_key(trace, thread->base.tid);
+		g_hash_table_insert(trace->threads, GSIZE_TO_POINTER(thread->key), thread);
+	}
 }
 
 static int compare_threads(const void *a, const void *b)
 {
 	const LttvThread *first = *(LttvThread *const *)a, *second = *(LttvThread *const *)b;
-	return (first->tid > second->tid) - (first->tid < second->tid);
+	if (first->tid != second->tid)
+		return first->tid < second->tid ? -1 : 1;
+	return (first->id > second->id) - (first->id < second->id);
 }
 
 GPtrArray *trace_threads(const Trace *trace)
 {
 	GPtrArray *threads = g_ptr_array_new();
-	for (size_t i = 0; i < trace->n_cpus; i++)
-		if (trace->cpus[i])
-			g_ptr_array_add(threads, trace->cpus[i]->idle);
+	for (guint i = 0; i < trace->all_cpus->len; i++)
+		g_ptr_array_add(threads, ((const Cpu *)trace->all_cpus->pdata[i])->idle);
 	GHashTableIter iterator;
 	g_hash_table_iter_init(&iterator, trace->threads);
 	for (void *thread; g_hash_table_iter_next(&iterator, NULL, &thread);)
@@ -202,15 +176,18 @@ GPtrArray *trace_threads(const Trace *trace)
 void trace_forget_threads(Trace *trace)
 {
 	trace_end_regions(trace, LTT_NO_TIME);
-	for (size_t i = 0; i < trace->n_cpus; i++) {
-		if (trace->cpus[i]) {
-			thread_release(trace, trace->cpus[i]->current);
-			thread_release(trace, trace->cpus[i]->actor);
-		}
-	}
+	for (guint i = 0; i < trace->all_cpus->len; i++)
+		cpu_release_threads(trace, trace->all_cpus->pdata[i]);
 	g_autoptr(GPtrArray) living = trace_threads(trace);
+	// Main threads go last, so that the others can still be asked for the name of their process.
+	for (guint i = 0; i < living->len; i++) {
+		const LttvThread *thread = living->pdata[i];
+		if (thread->tid != thread->pid)
+			thread_release(trace, g_steal_pointer(&living->pdata[i]));
+	}
 	for (guint i = 0; i < living->len; i++)
-		thread_release(trace, living->pdata[i]);
-	while (trace->n_cpus > 0)
-		g_free(trace->cpus[--trace->n_cpus]);
+		if (living->pdata[i])
+			thread_release(trace, living->pdata[i]);
+	trace->n_cpus = 0;
+	g_ptr_array_set_size(trace->all_cpus, 0);
 }

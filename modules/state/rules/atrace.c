@@ -46,22 +46,6 @@ static bool parse_pid(MarkText text, int32_t *pid)
 	return text.length > 0;
 }
 
-/* FNV-1a. */
-static uint64_t hash_text(uint64_t hash, MarkText text)
-{
-	for (size_t i = 0; i <= text.length; i++)
-		hash = (hash ^ (i < text.length ? (uint8_t)text.at[i] : 0)) * 0x100000001b3;
-	return hash;
-}
-
-static void put_on_track(Mark *mark, MarkText name, MarkText cookie)
-{
-	mark->is_async = true;
-	mark->tid = LTT_UNKNOWN;
-	mark->track_name = name;
-	mark->track = hash_text(hash_text(0xcbf29ce484222325 ^ (uint64_t)mark->pid, name), cookie);
-}
-
 /* @rest follows the tgid. */
 static bool parse_arguments(char letter, MarkText rest, Mark *mark)
 {
@@ -74,12 +58,12 @@ static bool parse_arguments(char letter, MarkText rest, Mark *mark)
 		mark->kind = letter == 'B' ? MARK_BEGIN : MARK_INSTANT;
 		mark->name = rest;
 		if (letter == 'N')
-			put_on_track(mark, track, none);
+			mark_put_on_track(mark, track, none);
 		return true;
 	case 'C':
 		mark->kind = MARK_COUNTER;
 		mark->name = take_first(&rest);
-		put_on_track(mark, mark->name, none);
+		mark_put_on_track(mark, mark->name, none);
 		return parse_number(take_first(&rest), &mark->value);
 	case 'S':
 	case 'F':
@@ -87,7 +71,7 @@ static bool parse_arguments(char letter, MarkText rest, Mark *mark)
 	case 'H':
 		mark->kind = letter == 'S' || letter == 'G' ? MARK_BEGIN : MARK_END;
 		mark->name = take_all_but_last(&rest);
-		put_on_track(mark, letter == 'S' || letter == 'F' ? mark->name : track, rest);
+		mark_put_on_track(mark, letter == 'S' || letter == 'F' ? mark->name : track, rest);
 		return mark->track_name.length > 0 && rest.length > 0;
 	default:
 		return false;
@@ -114,15 +98,15 @@ void apply_marker(void *data, const LttEvent *event)
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
 	Thread *thread = event_thread(trace, cpu, event);
-	Mark mark = { .tid = lttv_event_tid(event, &thread->seen) };
+	Mark mark = { .tid = lttv_event_tid(event, &thread->base) };
 	LttValue text;
-	if ((thread->seen.pid != LTT_UNKNOWN && !wants_marks(trace)) ||
+	if ((thread->base.pid != LTT_UNKNOWN && !wants_marks(trace)) ||
 	    !read_text(binding, binding->fields[ROLE_NAME], event, &text) ||
 	    !parse_marker((MarkText){ text.text, text.length }, &mark))
 		return;
 	// Only what lies on the thread's own stack must name the thread's own process.
-	if (thread->seen.pid == LTT_UNKNOWN && mark.pid > 0 && !mark.is_async)
-		thread->seen.pid = mark.pid;
+	if (thread->base.pid == LTT_UNKNOWN && mark.pid > 0 && !mark.is_async)
+		thread->base.pid = mark.pid;
 	if (wants_marks(trace))
 		apply_mark(trace, cpu, event, thread, &mark);
 }

@@ -2,16 +2,25 @@
 
 #include <ltt/limits.h>
 
+enum {
+	LONGEST_SEARCH = 256
+}; // of a stack for the region that an end closes, so that no input takes quadratic time
+static const uint64_t MARKERS_APART = UINT64_C(0x6d61726b) << 32; // plus a thread's id: the id of a track
+
 typedef struct {
 	Opening opening;
 	Thread *thread;
 	int32_t cpu, tid, pid;
-	size_t texts; // where its name, category and track name begin in those of its track
+	MarkSource source;
+	uint32_t level;
+	uint64_t address;
+	bool has_ended; // while a marker inside it was open
+	size_t texts;	// where its name, category, track name and details begin in those of its track
 } Region;
 
 /** A stack of open regions. It is listed while it has any. */
 typedef struct {
-	const Thread *owner; // whose own it is; else NULL, and the next two tell it
+	const Thread *owner; // whose own it is; else NULL, and the next two identify it
 	int32_t pid;
 	uint64_t id;
 
@@ -25,9 +34,11 @@ struct Marks {
 	GHashTable *tracks;
 	GPtrArray *spare; // tracks, so that a region allocates nothing
 	GString *texts;	  // of a counter
+	GString *packed;
+	Details details;
 	uint64_t n_listed;
 	size_t open_size;
-	bool has_warned;
+	bool has_warned, has_kernel_functions;
 };
 
 static guint hash_track(const void *key)
@@ -56,21 +67,29 @@ static Marks *marks_of(Trace *trace)
 		trace->marks = g_new(Marks, 1);
 		*trace->marks = (Marks){ .tracks = g_hash_table_new(hash_track, tracks_equal),
 					 .spare = g_ptr_array_new_with_free_func(track_free),
-					 .texts = g_string_new(NULL) };
+					 .texts = g_string_new(NULL),
+					 .packed = g_string_new(NULL),
+					 .details = details_new() };
 	}
 	return trace->marks;
+}
+
+GString *mark_details_buffer(Trace *trace)
+{
+	return trace->state->keeps_mark_details ? g_string_truncate(marks_of(trace)->packed, 0) : NULL;
 }
 
 static Track *list_track(Marks *marks, Track track)
 {
 	GPtrArray *spare = marks->spare;
-	Track *room = spare->len > 0 ? g_ptr_array_steal_index_fast(spare, spare->len - 1) : g_new0(Track, 1);
-	track.regions = room->regions ? room->regions : g_array_new(false, false, sizeof(Region));
-	track.texts = room->texts ? room->texts : g_string_new(NULL);
+	Track *listed =
+		spare->len > 0 ? g_ptr_array_steal_index_fast(spare, spare->len - 1) : g_new0(Track, 1);
+	track.regions = listed->regions ? listed->regions : g_array_new(false, false, sizeof(Region));
+	track.texts = listed->texts ? listed->texts : g_string_new(NULL);
 	track.rank = marks->n_listed++;
-	*room = track;
-	g_hash_table_add(marks->tracks, room);
-	return room;
+	*listed = track;
+	g_hash_table_add(marks->tracks, listed);
+	return listed;
 }
 
 static void push_texts(GString *texts, const Mark *mark)
@@ -83,11 +102,47 @@ static void push_texts(GString *texts, const Mark *mark)
 	}
 }
 
-static void take_texts(LttvMark *mark, const char *texts)
+/* Returns what follows them. */
+static const char *take_texts(LttvMark *mark, const char *texts)
 {
 	mark->name = texts;
 	mark->category = mark->name + strlen(mark->name) + 1;
 	mark->track_name = mark->category + strlen(mark->category) + 1;
+	return mark->track_name + strlen(mark->track_name) + 1;
+}
+
+static Region *region_at(const Track *track, guint depth)
+{
+	return &g_array_index(track->regions, Region, depth);
+}
+
+static Region *innermost(const Track *track)
+{
+	return track && track->regions->len > 0 ? region_at(track, track->regions->len - 1) : NULL;
+}
+
+/* Of the innermost region. */
+static void add_details(Marks *marks, Track *track, const Mark *mark)
+{
+	if (!mark->details)
+		return;
+	g_string_append_len(track->texts, mark->details->str, (gssize)mark->details->len);
+	marks->open_size += mark->details->len;
+}
+
+static LttvMark describe_innermost(Marks *marks, const Track *track, bool is_instant)
+{
+	const Region *region = innermost(track);
+	LttvMark mark = { .tid = region->tid,
+			  .pid = track->owner ? track->owner->base.pid : region->pid,
+			  .is_async = !track->owner,
+			  .track = track->id,
+			  .depth = track->regions->len - 1,
+			  .is_instant = is_instant };
+	const char *details = take_texts(&mark, track->texts->str + region->texts);
+	details_unpack(&marks->details, details, (size_t)(track->texts->str + track->texts->len - details),
+		       &mark);
+	return mark;
 }
 
 static void end_region(Trace *trace, Track *track, int64_t time, bool is_cut, bool is_instant)
@@ -95,20 +150,14 @@ static void end_region(Trace *trace, Track *track, int64_t time, bool is_cut, bo
 	Marks *marks = trace->marks;
 	guint depth = track->regions->len - 1;
 	Region region = g_array_index(track->regions, Region, depth);
-	LttvMark mark = { .tid = region.tid,
-			  .pid = track->owner ? track->owner->seen.pid : region.pid,
-			  .is_async = !track->owner,
-			  .track = track->id,
-			  .depth = depth,
-			  .is_instant = is_instant };
-	take_texts(&mark, track->texts->str + region.texts);
+	LttvMark mark = describe_innermost(marks, track, is_instant);
 	if (time != LTT_NO_TIME)
 		emit_interval(trace,
 			      &(LttvInterval){ .kind = LTTV_INTERVAL_REGION,
 					       .cpu = region.cpu,
 					       .end = time,
 					       .cut_at_end = is_cut,
-					       .thread = &region.thread->seen,
+					       .thread = &region.thread->base,
 					       .mark = &mark },
 			      region.opening);
 	marks->open_size -= sizeof region + track->texts->len - region.texts;
@@ -128,6 +177,7 @@ static void begin_region(Marks *marks, Track *track, Region region, const Mark *
 	push_texts(track->texts, mark);
 	g_array_append_val(track->regions, region);
 	marks->open_size += sizeof region + track->texts->len - region.texts;
+	add_details(marks, track, mark);
 }
 
 static void ignore_region(Trace *trace, Track *track)
@@ -136,9 +186,16 @@ static void ignore_region(Trace *trace, Track *track)
 		track->n_ignored++;
 	if (!trace->marks->has_warned)
 		lttv_warn(trace->state->context,
-			  "%s: open slices pass the limit of %d MiB, and further ones are left out",
+			  "%s: open slices pass the limit of %d MiB, and further ones are skipped",
 			  trace->trace->path, LTT_MAX_OPEN_REGIONS >> 20);
 	trace->marks->has_warned = true;
+}
+
+static void deliver_mark(Trace *trace, LttvFactKind kind, const LttEvent *event, const Thread *thread,
+			 const LttvMark *mark)
+{
+	deliver_fact(trace,
+		     &(LttvFact){ .kind = kind, .event = event, .thread = &thread->base, .mark = mark });
 }
 
 static void emit_counter(Trace *trace, const LttEvent *event, const Thread *thread, const Mark *mark)
@@ -151,10 +208,119 @@ static void emit_counter(Trace *trace, const LttEvent *event, const Thread *thre
 			     .value = mark->value };
 	push_texts(texts, mark);
 	take_texts(&counter, texts->str);
-	hand_out_fact(trace, &(LttvFact){ .kind = LTTV_FACT_COUNTER,
-					  .event = event,
-					  .thread = &thread->seen,
-					  .mark = &counter });
+	deliver_mark(trace, LTTV_FACT_COUNTER, event, thread, &counter);
+}
+
+static void end_regions_from(Trace *trace, Track *track, guint depth, int64_t time, const Mark *mark)
+{
+	while (track->regions->len > depth + 1)
+		end_region(trace, track, time, true, false);
+	add_details(trace->marks, track, mark);
+	end_region(trace, track, time, false, false);
+	while (innermost(track) && innermost(track)->has_ended)
+		end_region(trace, track, time, true, false);
+}
+
+/* Regions inside the one that ends have lost their own end, and are clipped. But a program's marker is
+ * trusted over the kernel's events: a region that ends inside one is clipped instead, once the marker has
+ * ended. Returns whether there was one to end. */
+static bool apply_end(Trace *trace, Track *track, int64_t time, const Mark *mark)
+{
+	bool is_inside_marker = false;
+	guint n_open = track->regions->len;
+	for (guint depth = n_open; depth-- > 0 && n_open - depth <= LONGEST_SEARCH;) {
+		Region *region = region_at(track, depth);
+		if (region->source != mark->source || region->has_ended ||
+		    (mark->address && region->address != mark->address) ||
+		    (mark->level && region->level != mark->level)) {
+			is_inside_marker |= region->source == SOURCE_MARKER;
+			continue;
+		}
+		if (is_inside_marker)
+			region->has_ended = true;
+		else
+			end_regions_from(trace, track, depth, time, mark);
+		return true;
+	}
+	return false;
+}
+
+/* A thread waits for one reply at a time, and is in one function at each level. */
+static bool is_superseded(const Region *region, const Mark *mark)
+{
+	return region && region->source == mark->source &&
+	       (mark->source == SOURCE_BINDER_CALL || (mark->level > 0 && region->level >= mark->level));
+}
+
+static void end_superseded(Trace *trace, Track *track, int64_t time, const Mark *mark)
+{
+	while (is_superseded(innermost(track), mark))
+		end_region(trace, track, time, true, false);
+}
+
+/* A marker is written from inside a system call, so it cannot nest with the kernel's functions. Where those
+ * are traced, the thread's markers get a track of their own. */
+static Mark place_marker(const Marks *marks, const Thread *thread, const Track *own, Mark mark)
+{
+	Track apart = { .pid = LTT_UNKNOWN, .id = MARKERS_APART + (uint64_t)thread->base.id };
+	const Region *function = innermost(own);
+	if (!g_hash_table_contains(marks->tracks, &apart) &&
+	    (mark.kind == MARK_END || !function || function->level == 0))
+		return mark;
+	mark.is_async = true;
+	mark.pid = apart.pid;
+	mark.track = apart.id;
+	mark.track_name = MARK_TEXT("markers");
+	return mark;
+}
+
+static Track key_of(const Thread *thread, const Mark *mark)
+{
+	return mark->is_async ? (Track){ .pid = mark->pid, .id = mark->track } : (Track){ .owner = thread };
+}
+
+static Track *find_track(const Marks *marks, const Thread *thread, const Mark *mark)
+{
+	Track key = key_of(thread, mark);
+	return g_hash_table_lookup(marks->tracks, &key);
+}
+
+static void apply_region(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread,
+			 const Mark *mark)
+{
+	Marks *marks = trace->marks;
+	if ((mark->kind == MARK_BEGIN && mark->source != SOURCE_MARKER) || mark->kind == MARK_MAY_END)
+		end_superseded(trace, find_track(marks, thread, mark), cpu->now, mark);
+	if (mark->kind == MARK_MAY_END)
+		return;
+	Track *track = find_track(marks, thread, mark);
+	if (mark->kind == MARK_END) {
+		if (track && track->n_ignored > 0)
+			track->n_ignored--;
+		else if (!track || !apply_end(trace, track, cpu->now, mark))
+			emit_fact(trace, LTTV_FACT_UNMATCHED_END, event, thread, NULL);
+	} else if (mark->kind == MARK_BEGIN && marks->open_size > LTT_MAX_OPEN_REGIONS) {
+		ignore_region(trace, track);
+	} else {
+		track = track ? track : list_track(marks, key_of(thread, mark));
+		Region region = { .opening = opening_at(trace, cpu, event, thread),
+				  .thread = thread,
+				  .cpu = cpu->number,
+				  .tid = mark->tid,
+				  .pid = mark->pid == LTT_UNKNOWN && mark->tid == thread->base.tid
+						 ? thread->base.pid
+						 : mark->pid,
+				  .source = mark->source,
+				  .level = mark->level,
+				  .address = mark->address };
+		begin_region(marks, track, region, mark);
+		if (trace->state->facts[LTTV_FACT_REGION_BEGIN]) {
+			LttvMark begun = describe_innermost(marks, track, mark->kind == MARK_INSTANT);
+			deliver_mark(trace, LTTV_FACT_REGION_BEGIN, event, thread, &begun);
+		}
+		if (mark->kind == MARK_INSTANT)
+			end_region(trace, track, cpu->now, false, true);
+	}
 }
 
 void apply_mark(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread, const Mark *mark)
@@ -166,25 +332,36 @@ void apply_mark(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thr
 		emit_counter(trace, event, thread, mark);
 	if (mark->kind == MARK_COUNTER || !wants_interval(trace, LTTV_INTERVAL_REGION))
 		return;
-	Track key =
-		mark->is_async ? (Track){ .pid = mark->pid, .id = mark->track } : (Track){ .owner = thread };
-	Track *track = g_hash_table_lookup(marks->tracks, &key);
-	if (mark->kind == MARK_END) {
-		if (track && track->n_ignored > 0)
-			track->n_ignored--;
-		else if (track)
-			end_region(trace, track, cpu->now, false, false);
-	} else if (mark->kind == MARK_BEGIN && marks->open_size > LTT_MAX_OPEN_REGIONS) {
-		ignore_region(trace, track);
-	} else {
-		track = track ? track : list_track(marks, key);
-		Region region = {
-			opening_at(trace, cpu, event, thread), thread, cpu->number, mark->tid, mark->pid, 0
-		};
-		begin_region(marks, track, region, mark);
-		if (mark->kind == MARK_INSTANT)
-			end_region(trace, track, cpu->now, false, true);
+	marks->has_kernel_functions |= mark->level > 0;
+	Mark placed;
+	if (marks->has_kernel_functions && mark->source == SOURCE_MARKER && !mark->is_async) {
+		placed = place_marker(marks, thread, find_track(marks, thread, mark), *mark);
+		mark = &placed;
 	}
+	apply_region(trace, cpu, event, thread, mark);
+}
+
+MarkText mark_text_of(const LttEvent *event, const LttField *field)
+{
+	LttValue value;
+	bool is_text = field && ltt_event_value(event, field, &value) && value.field->kind == LTT_KIND_STRING;
+	return is_text ? (MarkText){ value.text, value.length } : MARK_TEXT("");
+}
+
+/* FNV-1a. */
+static uint64_t hash_text(uint64_t hash, MarkText text)
+{
+	for (size_t i = 0; i <= text.length; i++)
+		hash = (hash ^ (i < text.length ? (uint8_t)text.at[i] : 0)) * 0x100000001b3;
+	return hash;
+}
+
+void mark_put_on_track(Mark *mark, MarkText name, MarkText cookie)
+{
+	mark->is_async = true;
+	mark->tid = LTT_UNKNOWN;
+	mark->track_name = name;
+	mark->track = hash_text(hash_text(0xcbf29ce484222325 ^ (uint64_t)mark->pid, name), cookie);
 }
 
 static int compare_tracks(const void *a, const void *b)
@@ -205,5 +382,7 @@ void trace_end_regions(Trace *trace, int64_t end)
 	g_hash_table_unref(marks->tracks);
 	g_ptr_array_unref(marks->spare);
 	g_string_free(marks->texts, true);
+	g_string_free(marks->packed, true);
+	details_clear(&marks->details);
 	g_clear_pointer(&trace->marks, g_free);
 }

@@ -1,97 +1,179 @@
-/* Switches and wake-ups. Who leaves a CPU, in which state and for whom cannot be predicted, so the branches
- * here are on what is rare, and the rest is arithmetic. */
-#include "modules/state/dialects/dialect.h"
+/* Switches: the scheduler's own events, and perf's records. */
+#include "../delivery/off-cpu.h"
+#include "../dialects/dialect.h"
+#include "gaps.h"
 
 /* A wake-up can overtake the switch of a thread that is falling asleep, but not by longer than this. */
 enum { LONGEST_RACE_NS = 10000000 };
 
-static KnownState learn_state(const Binding *binding, int64_t state)
+static CachedState cache_state(int64_t value, TaskState state)
 {
-	Leaving leaving = { NULL };
-	if (binding->fields[ROLE_STATE])
-		leaving = binding->trace->dialect->leaving(binding, state);
-	return (KnownState){ state, leaving, leaving.is_runnable ? LTTV_STATUS_WAIT_CPU : LTTV_STATUS_WAIT,
-			     leaving.is_runnable ? ABSENCE_WAIT : ABSENCE_SLEEP, true };
+	OffCpuKind off_cpu = state.is_runnable	     ? OFF_CPU_WAIT
+			     : state.may_be_runnable ? OFF_CPU_WAIT_UNLESS_WOKEN
+						     : OFF_CPU_SLEEP;
+	return (CachedState){ value, state, state.is_runnable ? LTTV_STATUS_WAIT_CPU : LTTV_STATUS_WAIT,
+			      off_cpu, true };
 }
 
-static inline const KnownState *previous_state(const Binding *binding, const LttEvent *event)
+/* A de Bruijn sequence gives each of the usual states, 0 and the single bits, a slot of its own. */
+static inline unsigned state_slot(int64_t value)
 {
-	int64_t state = read_int(binding, ROLE_STATE, event);
-	// Each of the usual states, 0 and the single bits, has a place of its own: this is a de Bruijn
-	// sequence.
-	KnownState *known = &binding->known_states[(uint32_t)state * 2 * 0x077cb531U >> 27];
-	if (LTT_UNLIKELY(!known->is_known || known->state != state))
-		*known = learn_state(binding, state);
-	return known;
+	return (uint32_t)value * 2 * 0x077cb531U >> 27;
 }
 
-static inline void forget_waker(Thread *thread)
+static inline const CachedState *previous_state(const Binding *binding, const LttEvent *event)
 {
-	thread->waker_tid = LTT_UNKNOWN;
-	thread->waker_name = NULL;
+	int64_t value = read_int(binding, ROLE_STATE, event);
+	CachedState *cached = &binding->cached_states[state_slot(value)];
+	if (LTT_UNLIKELY(!cached->is_known || cached->value != value))
+		*cached = cache_state(value, binding->fields[ROLE_STATE]
+						     ? binding->trace->dialect->task_state(binding, value)
+						     : (TaskState){ NULL });
+	return cached;
 }
 
 static bool was_woken_early(const Cpu *cpu, const Thread *thread)
 {
 	// Before a CPU's first switch, we cannot know that a thread which is woken still runs.
-	return LTT_UNLIKELY(thread->is_woken ||
-			    (cpu->run.time == LTT_NO_TIME && thread->absence == ABSENCE_WAIT)) &&
+	bool seemed_asleep = !cpu->is_switched_in && thread->off_cpu.kind == OFF_CPU_WAIT;
+	return LTT_UNLIKELY(thread->is_woken || seemed_asleep) &&
 	       cpu->now - thread->woken_at < LONGEST_RACE_NS;
 }
 
 static inline void switch_out(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *thread,
-			      const KnownState *state)
+			      const CachedState *cached, const Thread *next)
 {
-	LttvStatus status = state->status;
-	Absence absence = state->absence;
-	if (was_woken_early(cpu, thread) && !state->leaving.is_runnable)
-		absence = ABSENCE_WAIT_UNLESS_WOKEN;
+	const TaskState *state = &cached->state;
+	OffCpu *off_cpu = &thread->off_cpu;
+	OffCpuKind kind = cached->off_cpu;
+	if (was_woken_early(cpu, thread) && !state->is_runnable)
+		kind = OFF_CPU_WAIT_UNLESS_WOKEN;
 	else
-		forget_waker(thread);
-	if (LTT_UNLIKELY(thread->seen.status == LTTV_STATUS_EXIT) && !state->leaving.is_runnable)
-		status = LTTV_STATUS_ZOMBIE;
-	thread->seen.status = status;
-	thread->seen.cpu = cpu->number;
+		thread->waker = NO_WAKER;
+	bool is_zombie = LTT_UNLIKELY(thread->base.status == LTTV_STATUS_EXIT) && !state->is_runnable;
+	thread->base.status = is_zombie ? LTTV_STATUS_ZOMBIE : cached->status;
+	thread->base.cpu = cpu->number;
+	thread->running_on = NULL;
 	thread->is_woken = false;
-	thread->is_preempted = state->leaving.is_runnable;
-	thread->absence = absence * (thread != cpu->idle); // which neither waits nor sleeps
-	thread->absent = opening_at(trace, cpu, event, thread);
+	off_cpu->kind = thread->base.is_idle ? OFF_CPU_NONE : kind;
+	off_cpu->since = opening_at(trace, cpu, event, thread);
+	off_cpu->end_state = state->letters;
+	off_cpu->is_new_thread = false;
+	off_cpu->is_preempted = state->is_runnable || state->may_be_runnable;
+	bool has_preemptor = off_cpu->is_preempted && !next->base.is_idle;
+	off_cpu->preemptor_tid = has_preemptor ? next->base.tid : LTT_UNKNOWN;
+	off_cpu->preemptor_name = has_preemptor ? next->base.name : NULL;
+	off_cpu->queues[0] = (LttvQueue){ cpu->now, cpu->number };
+	off_cpu->n_queues = 1;
 }
 
-static void switch_out_for_good(Trace *trace, const Cpu *cpu, Thread *thread)
+static void switch_out_dead(Trace *trace, const Cpu *cpu, Thread *thread)
 {
-	thread->seen.status = LTTV_STATUS_DEAD;
-	thread->absence = ABSENCE_NONE;
-	if (!trace->dialect->keeps_dead_threads)
-		thread_bury(trace, thread, cpu->now);
+	thread->base.status = LTTV_STATUS_DEAD;
+	thread->off_cpu.kind = OFF_CPU_NONE;
+	if (!trace->dialect->quirks.keeps_dead_threads)
+		thread_retire(trace, thread, cpu->now);
 }
 
 static inline void switch_in(Trace *trace, Cpu *cpu, const LttEvent *event, Thread *thread)
 {
-	if (thread->absence >= ABSENCE_WAIT)
+	if (LTT_UNLIKELY(trace->gap_end > thread->off_cpu.since.time))
+		thread_check_gaps(trace, thread, cpu);
+	if (LTT_UNLIKELY(thread->running_on)) {
+		thread_cut_calls(trace, thread, thread->running_on->seen_until);
+		thread_leave_unseen(thread, cpu->now);
+	}
+	if (thread->off_cpu.kind >= OFF_CPU_WAIT)
 		thread_end_wait(trace, thread, cpu->number, cpu->now, false);
 	else
-		thread_end_sleep(trace, thread, cpu->number, cpu->now, false);
-	cpu->current->n_running -= cpu->current->n_running > 0;
-	thread->n_running++;
+		thread_end_sleep(trace, thread, NULL, cpu->now, false);
+	thread->running_on = cpu;
 	thread->is_woken = false;
-	thread->seen.status = LTTV_STATUS_RUN;
-	thread->seen.cpu = cpu->number;
+	thread->base.status = LTTV_STATUS_RUN;
+	thread->base.cpu = cpu->number;
 	thread_assign(trace, &cpu->current, thread);
+	cpu->owner = thread;
+	cpu->is_switched_in = cpu->is_regular = true;
+	cpu->seen_until = cpu->now;
+	cpu->named_since = LTT_NO_TIME;
+	cpu->activity.kind = LTTV_WAKER_UNKNOWN;
 	cpu->run = cpu_begin_slice(trace, cpu, event, thread);
 }
 
-static inline Thread *previous_thread(const Binding *binding, Cpu *cpu, const LttEvent *event)
+/* A switch that does not simply follow the last one. Returns: whether a gap lies between them. */
+static bool find_previous(const Binding *binding, Cpu *cpu, const LttEvent *event, Thread *previous)
 {
-	int32_t tid = read_id(binding, ROLE_OTHER_TID, event);
-	Thread *thread = cpu->current;
-	if (tid == LTT_UNKNOWN)
-		return thread;
-	if (LTT_UNLIKELY(thread->key != tid))
-		thread = thread_get_rare(binding->trace, cpu, tid);
-	rename_from(binding, ROLE_OTHER_NAME, event, thread);
-	cpu->idle->seen.is_assumed = false;
-	return thread;
+	Trace *trace = binding->trace;
+	int64_t gap_end = cpu->gap.end;
+	trace->coverage.has_switches = true;
+	cpu->switch_path = ltt_event_stream(event)->path;
+	if (binding->quirks->implies_previous_thread &&
+	    read_id(binding, ROLE_OTHER_TID, event) == LTT_UNKNOWN && cpu->is_switched_in)
+		cpu_keep_implied_run(trace, cpu);
+	else
+		cpu_find_running(trace, cpu, event, previous);
+	return cpu->gap.end != gap_end;
+}
+
+G_ALWAYS_INLINE static inline void switch_threads(const Binding *binding, Cpu *cpu, const LttEvent *event,
+						  Thread *previous, const CachedState *state,
+						  int32_t next_tid)
+{
+	Trace *trace = binding->trace;
+	previous->references++; // it outlives the switch, even if it is dead
+	bool follows_gap = LTT_UNLIKELY(previous != cpu->current || !cpu->is_regular) &&
+			   find_previous(binding, cpu, event, previous);
+	bool is_elsewhere = LTT_UNLIKELY(cpu->moved_at != LTT_NO_TIME);
+	cpu_end_run(trace, cpu, state->state.letters);
+	cpu->idle->base.is_assumed = false;
+	if (binding->quirks->idle_is_in_syscall_mode &&
+	    LTT_UNLIKELY(previous->base.mode == LTTV_MODE_UNKNOWN) && previous == cpu->idle)
+		thread_set_base(trace, previous, LTTV_MODE_SYSCALL);
+	if (LTT_UNLIKELY(state->state.is_dead) && previous->key == next_tid) // the next has its tid
+		switch_out_dead(trace, cpu, previous);
+
+	Thread *next =
+		next_tid == LTT_UNKNOWN ? cpu_unknown_thread(trace, cpu) : thread_get(trace, cpu, next_tid);
+	rename_from(binding, ROLE_NAME, event, next);
+	if (follows_gap)
+		thread_border_gap(next);
+	if (!is_elsewhere)
+		switch_out(trace, cpu, event, previous, state, next);
+	if (LTT_UNLIKELY(state->state.is_dead))
+		switch_out_dead(trace, cpu, previous);
+	cpu->previous_key = previous->key;
+	switch_in(trace, cpu, event, next);
+	if (LTT_UNLIKELY(next_tid == LTT_UNKNOWN)) { // what follows is not recorded
+		cpu->is_switched_in = cpu->is_regular = false;
+		cpu->seen_until = LTT_NO_TIME;
+	}
+	show_thread(trace, event->tid != LTT_UNKNOWN ? cpu->named : next);
+	emit_fact(trace, LTTV_FACT_SWITCH, event, next, previous);
+	thread_release(trace, previous);
+}
+
+/* For a switch that does not name the thread that leaves. */
+static Thread *implied_previous(Trace *trace, Cpu *cpu)
+{
+	if (!cpu->owner->base.is_assumed)
+		return cpu->owner;
+	if (cpu_shows_other_thread(cpu))
+		return cpu->named;
+	return cpu->current == cpu->idle && cpu->seen_until != LTT_NO_TIME ? cpu->idle
+									   : cpu_unknown_thread(trace, cpu);
+}
+
+/* A switch is recorded by the thread that leaves, so its header shows which tids the headers have. */
+static void check_header(const Binding *binding, const LttEvent *event, int32_t previous_tid)
+{
+	Trace *trace = binding->trace;
+	if (event->tid <= 0 || previous_tid <= 0)
+		return;
+	trace->headers = event->tid == previous_tid ? HEADERS_MATCH : HEADERS_IN_NAMESPACE;
+	if (trace->headers == HEADERS_IN_NAMESPACE && binding->quirks->records_have_header_tids) {
+		trace_separate_header_tids(trace);
+		dialect_rebind_scheduler(trace);
+	}
 }
 
 void apply_switch(void *data, const LttEvent *event)
@@ -99,69 +181,78 @@ void apply_switch(void *data, const LttEvent *event)
 	const Binding *binding = data;
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
-	if (event->tid != LTT_UNKNOWN)
-		thread_assign(trace, &cpu->actor, event_thread(trace, cpu, event));
-	Thread *previous = previous_thread(binding, cpu, event);
-	const KnownState *state = previous_state(binding, event);
-	cpu_end_run(trace, cpu, event, previous, state->leaving.letters);
-	cpu->idle->seen.is_assumed = false;
-	if (binding->meaning.style && LTT_UNLIKELY(previous->seen.mode == LTTV_MODE_UNKNOWN) &&
-	    previous == cpu->idle)
-		thread_set_base(trace, previous, LTTV_MODE_SYSCALL);
-
-	previous->references++; // it outlives the switch, even if it is dead
-	switch_out(trace, cpu, event, previous, state);
-	if (LTT_UNLIKELY(state->leaving.is_dead))
-		switch_out_for_good(trace, cpu, previous);
-	Thread *next = thread_get(trace, cpu, read_id(binding, ROLE_TID, event));
-	rename_from(binding, ROLE_NAME, event, next);
-	switch_in(trace, cpu, event, next);
-	show_thread(trace, event->tid != LTT_UNKNOWN ? cpu->actor : next);
-	emit_fact(trace, LTTV_FACT_SWITCH, event, next, previous);
-	thread_release(trace, previous);
-}
-
-static inline void wake(Trace *trace, const Cpu *cpu, const LttEvent *event, Thread *thread,
-			const Thread *waker)
-{
-	thread_end_sleep(trace, thread, thread->seen.cpu, cpu->now, false);
-	thread->woken_at = cpu->now;
-	thread->waker_tid = lttv_event_tid(event, &waker->seen);
-	thread->waker_name = lttv_event_comm(event, &waker->seen);
-	thread->is_woken = thread->n_running > 0;
-	thread->is_preempted = false;
-	if (LTT_LIKELY(!thread->is_woken)) {
-		thread->seen.status = LTTV_STATUS_WAIT_CPU;
-		thread->absence = ABSENCE_WAIT;
-		thread->absent = opening_at(trace, cpu, event, thread);
+	int32_t tid = read_id(binding, ROLE_OTHER_TID, event);
+	if (event->tid != LTT_UNKNOWN) {
+		if (LTT_UNLIKELY(event->tid != tid || trace->headers == HEADERS_UNCHECKED) &&
+		    trace->headers != HEADERS_IN_NAMESPACE)
+			check_header(binding, event, tid);
+		thread_assign(trace, &cpu->named, event_thread(trace, cpu, event));
 	}
+	Thread *previous = cpu->current;
+	if (tid == LTT_UNKNOWN && LTT_UNLIKELY(!cpu->is_switched_in))
+		previous = implied_previous(trace, cpu);
+	else if (tid != LTT_UNKNOWN && LTT_UNLIKELY(previous->key != tid))
+		previous = thread_get_slow(trace, cpu, tid);
+	if (tid != LTT_UNKNOWN)
+		rename_from(binding, ROLE_OTHER_NAME, event, previous);
+	switch_threads(binding, cpu, event, previous, previous_state(binding, event),
+		       read_id(binding, ROLE_TID, event));
 }
 
-/* The kernel wakes only a sleeper, so a wake-up of a thread that waits shows that we missed a run. But one
- * that was preempted may have been on its way to sleep, which accounts for a single wake-up. */
-static void doubt_wait(Thread *thread)
+void prepare_switch_record(Binding *binding)
 {
-	if (thread->is_preempted && !thread->is_woken)
-		thread->is_woken = true;
-	else
-		thread->absence = ABSENCE_NONE;
+	Trace *trace = binding->trace;
+	bool is_per_thread = !binding->fields[ROLE_OTHER_TID];
+	if (is_per_thread && !trace->private_cpus && trace->state->keeps_intervals)
+		trace->private_cpus = g_hash_table_new(NULL, NULL);
 }
 
-void apply_wakeup(void *data, const LttEvent *event)
+/* The records are side band, but show a time in which the CPUs were traced. */
+static void extend_span(Trace *trace, const Cpu *cpu)
+{
+	int64_t first, last;
+	if (trace->last_switch_record == LTT_NO_TIME) {
+		ltt_trace_traced_span(trace->trace, &first, &last);
+		trace_begin_cpus_at(trace, first == LTT_NO_TIME ? cpu->now : MIN(first, cpu->now));
+	}
+	trace->last_switch_record = MAX(trace->last_switch_record, cpu->now);
+}
+
+/* One switch can be told three times: by the tracepoint, by the thread that leaves, and by the one that
+ * comes. The first counts. A record of one thread does not name the other. */
+void apply_switch_record(void *data, const LttEvent *event)
 {
 	const Binding *binding = data;
 	Trace *trace = binding->trace;
 	Cpu *cpu = event_cpu(trace, event);
-	const Thread *waker = event_thread(trace, cpu, event);
-	show_thread(trace, waker);
-	int32_t tid = read_id(binding, ROLE_TID, event);
-	if (tid <= 0 || is_outranked(binding, &trace->wakeup_rank))
+	Thread *own = event_thread(trace, cpu, event);
+	show_thread(trace, own);
+	if (event->time == LTT_NO_TIME || (cpu->number == LTT_UNKNOWN && !trace->private_cpus))
 		return;
-	Thread *thread = thread_get(trace, cpu, tid);
-	rename_from(binding, ROLE_NAME, event, thread);
-	if (LTT_UNLIKELY(thread->absence == ABSENCE_WAIT) && !binding->meaning.style && binding->rank > 0)
-		doubt_wait(thread); // LTT traces mere attempts
-	if (LTT_LIKELY(thread->absence != ABSENCE_WAIT))
-		wake(trace, cpu, event, thread, waker);
-	emit_fact(trace, LTTV_FACT_WAKEUP, event, thread, waker);
+	extend_span(trace, cpu);
+	bool is_per_thread = !binding->fields[ROLE_OTHER_TID], is_out = read_int(binding, ROLE_IS_OUT, event);
+	trace->has_thread_switches |= is_per_thread;
+	int32_t other_tid = read_id(binding, ROLE_OTHER_TID, event);
+	int32_t next_tid = is_out ? other_tid : event->tid;
+	bool is_told = is_out && is_per_thread
+			       ? own->off_cpu.kind != OFF_CPU_NONE || own->base.status == LTTV_STATUS_DEAD
+			       : cpu->is_switched_in && cpu->current->key == next_tid;
+	if (is_told || trace->headers == HEADERS_IN_NAMESPACE || (next_tid == LTT_UNKNOWN && !is_out))
+		return;
+
+	if (is_per_thread)
+		own->gaps_bordered = UINT8_MAX; // it is followed
+	Thread *previous = own;
+	if (!is_out && is_per_thread)
+		previous = cpu_unknown_thread(trace, cpu);
+	else if (!is_out)
+		previous = other_tid == LTT_UNKNOWN ? implied_previous(trace, cpu)
+						    : thread_get(trace, cpu, other_tid);
+	bool is_preempted = is_out && read_int(binding, ROLE_STATE, event);
+	bool has_exited = previous->base.status >= LTTV_STATUS_EXIT && !is_preempted;
+	CachedState state =
+		cache_state(0, (TaskState){ is_preempted ? "R+" : NULL, is_preempted, has_exited });
+	if (event->tid != LTT_UNKNOWN)
+		thread_assign(trace, &cpu->named, own);
+	switch_threads(binding, cpu, event, previous, &state, next_tid);
 }
