@@ -9,7 +9,7 @@ typedef struct {
 typedef struct {
 	GArray *streams; // of Extent: two for each, the second for its side band
 	GArray *counts;	 // of uint64_t, by the id of a type
-	LttvTable *traces, *properties, *stream_table, *types, *contexts, *unused;
+	LttvTable *traces, *properties, *stream_table, *types, *contexts, *unused, *skipped;
 } Info;
 
 static const Extent no_extent = { 0, LTT_NO_TIME, LTT_NO_TIME };
@@ -132,6 +132,10 @@ static void add_trace(Info *info, const LttReader *reader, const LttTrace *trace
 		LTTV_ROW(info->properties, index, lttv_text(name),
 			 lttv_text(ltt_trace_property(trace, name)));
 
+	uint64_t count;
+	for (uint32_t i = 0; (name = ltt_trace_skipped(trace, i, &count)); i++)
+		LTTV_ROW(info->skipped, lttv_uint(count), lttv_text(name));
+
 	Extent whole = no_extent;
 	uint64_t bytes = 0;
 	const LttStream *stream;
@@ -167,12 +171,16 @@ static bool info_start(void *state, LttvContext *context, GError **error G_GNUC_
 		context, "event_types",
 		LTTV_COLUMNS(COUNT, { "event", LTTV_COLUMN_KEY }, { "fields", LTTV_COLUMN_KEY }),
 		.title = "a filter reads a field as event.field.NAME", .sort = "-count", .is_whole = true);
-	info->contexts = LTTV_TABLE(context, "contexts", LTTV_COLUMNS(COUNT, { "fields", LTTV_COLUMN_KEY }),
-				    .title = "fields that events carry besides", .sort = "-count");
+	info->contexts =
+		LTTV_TABLE(context, "contexts", LTTV_COLUMNS(COUNT, { "fields", LTTV_COLUMN_KEY }),
+			   .title = "fields that events carry besides their payload", .sort = "-count");
 	info->unused = LTTV_TABLE(context, "unused_types",
 				  LTTV_COLUMNS({ "event", LTTV_COLUMN_KEY }, { "fields", LTTV_COLUMN_KEY }),
-				  .title = "described, but never met", .sort = "event", .is_whole = true,
+				  .title = "described, but with no events", .sort = "event", .is_whole = true,
 				  .is_detail = true);
+	info->skipped = LTTV_TABLE(context, "skipped", LTTV_COLUMNS(COUNT, { "kind", LTTV_COLUMN_KEY }),
+				   .title = "packets and records that were not read", .sort = "-count",
+				   .is_whole = true);
 	return true;
 }
 

@@ -9,11 +9,21 @@ typedef struct History History;
 History *history_new(void);
 void history_free(History *history);
 
-/** An LttvIntervalFunc for runs. */
-void history_add(void *history, const LttvInterval *run);
+/** Returns: whether that CPU will now forget runs that waits which have ended may need. */
+bool history_add(History *history, const LttvInterval *run);
 
-/** Returns: (transfer full): those who had the CPU of @wait for longest during it: "cc1-812 71%, idle 29%".
+/** The time that a wait spent on the queue of one CPU. */
+typedef struct {
+	int32_t cpu;
+	int64_t begin, end;
+} Queued;
+
+/**
+ * history_describe:
+ * @state: tells whose runs are still open.
+ * Returns: (transfer full): those who had these CPUs for longest at these times: "cc1-812 71%, idle 29%".
  */
-char *history_describe(History *history, const LttvInterval *wait);
+char *history_describe(History *history, LttvState *state, const LttTrace *trace, const Queued *queued,
+		       size_t n);
 
 #endif

@@ -1,65 +1,108 @@
 /* Module latency: how long threads waited for a CPU, and who was in the way. */
 #include "history.h"
 
-#include <inttypes.h>
+#include <lttv/analysis.h>
 #include <lttv/table.h>
 
-enum { WORST_KEPT = 100 };
+enum { WORST_KEPT = 100, QUEUES_KEPT = 4 };
+
+/** A wait among the longest. */
+typedef struct {
+	const LttTrace *trace;
+	int32_t tid, cpu, preemptor_tid;
+	const char *name, *preemptor_name;
+	int64_t begin, end;
+	bool is_clipped, is_preempted;
+	LttvWaker waker;
+	Queued queued[QUEUES_KEPT];
+	size_t n_queued;
+	char *meanwhile; // NULL until it is described
+} Wait;
 
 typedef struct {
+	LttvState *state;
 	LttvTable *threads, *worst;
 	size_t place; // of each thread's LttvHistogram
 	History *history;
-	int64_t window_end;
-	int64_t longest[WORST_KEPT]; // in descending order
-	uint64_t n_waits, n_preempted, n_unended, n_cut;
-	int64_t longest_unended;
-	bool has_losses;
+	Wait waits[WORST_KEPT];
+	Wait *longest[WORST_KEPT]; // those, in descending order
+	uint64_t n_waits, n_preempted, n_unfinished;
+	int64_t longest_unfinished;
 } Latency;
 
-static bool is_among_worst(Latency *latency, int64_t ns)
+static inline int64_t length_of(const Wait *wait)
 {
-	size_t place = WORST_KEPT - 1;
-	if (ns <= latency->longest[place])
-		return false;
-	for (; place > 0 && latency->longest[place - 1] < ns; place--)
-		latency->longest[place] = latency->longest[place - 1];
-	latency->longest[place] = ns;
-	return true;
+	return wait->end - wait->begin;
 }
 
-static G_GNUC_NO_INLINE void add_worst(Latency *latency, const LttvInterval *wait)
+static G_GNUC_NO_INLINE void keep_wait(Latency *latency, const LttvInterval *interval)
 {
-	const LttvThread *thread = wait->thread;
-	g_autofree char *meanwhile = history_describe(latency->history, wait);
-	char begin[LTTV_NUMBER_ROOM], end[LTTV_NUMBER_ROOM];
-	*lttv_put_seconds(begin, wait->begin) = '\0';
-	*lttv_put_seconds(end, wait->end + 1) =
-		'\0'; // --end leaves out its own time, which is that of the switch
-	g_autofree char *window = g_strdup_printf("--begin %s --end %s", begin, end);
-	LTTV_ROW(latency->worst, lttv_int(wait->end - wait->begin), lttv_uint(thread->trace->index),
-		 lttv_int(thread->tid), lttv_text(thread->name), lttv_id(wait->cpu), lttv_time(wait->begin),
-		 lttv_time(wait->end), lttv_uint(wait->cut_at_end),
-		 lttv_text(wait->is_preempted ? "preempted" : "woken"), lttv_id(wait->waker_tid),
-		 lttv_text(wait->waker_name), lttv_text(meanwhile), lttv_text(window));
+	size_t place = WORST_KEPT - 1;
+	Wait *wait = latency->longest[place];
+	g_free(wait->meanwhile);
+	const LttvThread *thread = interval->thread;
+	*wait = (Wait){ thread->trace,		 thread->tid,	  interval->cpu,
+			interval->preemptor_tid, thread->name,	  interval->preemptor_name,
+			interval->begin,	 interval->end,	  interval->cut_at_end,
+			interval->is_preempted,	 *interval->waker };
+	for (uint32_t i = 0; i < MIN(interval->n_queues, QUEUES_KEPT); i++) {
+		int64_t end = i + 1 < interval->n_queues ? interval->queues[i + 1].begin : wait->end;
+		wait->queued[wait->n_queued++] =
+			(Queued){ interval->queues[i].cpu,
+				  CLAMP(interval->queues[i].begin, wait->begin, wait->end),
+				  CLAMP(end, wait->begin, wait->end) };
+	}
+	for (; place > 0 && length_of(latency->longest[place - 1]) < length_of(wait); place--)
+		latency->longest[place] = latency->longest[place - 1];
+	latency->longest[place] = wait;
+}
+
+static void describe(Latency *latency, Wait *wait)
+{
+	if (!wait->meanwhile)
+		wait->meanwhile = history_describe(latency->history, latency->state, wait->trace,
+						   wait->queued, wait->n_queued);
+}
+
+static void take_run(void *state, const LttvInterval *run)
+{
+	Latency *latency = state;
+	if (LTT_LIKELY(!history_add(latency->history, run)))
+		return;
+	for (Wait *wait = latency->waits; wait < latency->waits + WORST_KEPT; wait++)
+		for (size_t i = 0; wait->trace == run->thread->trace && i < wait->n_queued; i++)
+			if (wait->queued[i].cpu == run->cpu && wait->end <= run->end)
+				describe(latency, wait);
+}
+
+static void add_worst(Latency *latency, LttvContext *context, Wait *wait)
+{
+	describe(latency, wait);
+	const char *window = lttv_window_options(context, wait->begin, wait->end);
+	LTTV_ROW(latency->worst, lttv_int(length_of(wait)), lttv_uint(wait->trace->index),
+		 lttv_int(wait->tid), lttv_text(wait->name), lttv_id(wait->cpu), lttv_time(wait->begin),
+		 lttv_time(wait->end), lttv_uint(wait->is_clipped),
+		 lttv_text(wait->is_preempted ? "preempted" : "woken"), lttv_id(wait->waker.tid),
+		 lttv_text(wait->waker.name), lttv_text(wait->meanwhile), lttv_text(window),
+		 lttv_text(lttv_waker_kind_name(wait->waker.kind)), lttv_id(wait->preemptor_tid),
+		 lttv_text(wait->preemptor_name));
 }
 
 static void take_wait(void *state, const LttvInterval *wait)
 {
 	Latency *latency = state;
 	int64_t ns = wait->end - wait->begin;
-	// Its length is unknown, and more often the tracer left out the switch than the thread starved.
-	if (LTT_UNLIKELY(wait->cut_at_end) && wait->end != latency->window_end) {
-		latency->n_unended++;
-		latency->longest_unended = MAX(latency->longest_unended, ns);
+	// Its length is unknown, and more often the tracer missed the switch than the thread starved.
+	if (LTT_UNLIKELY(wait->is_unfinished)) {
+		latency->n_unfinished++;
+		latency->longest_unfinished = MAX(latency->longest_unfinished, ns);
 		return;
 	}
 	latency->n_waits++;
 	latency->n_preempted += wait->is_preempted;
-	latency->n_cut += wait->cut_at_end;
 	lttv_histogram_add(lttv_thread_data(wait->thread, latency->place), (uint64_t)ns);
-	if (LTT_UNLIKELY(is_among_worst(latency, ns)))
-		add_worst(latency, wait);
+	if (LTT_UNLIKELY(ns > length_of(latency->longest[WORST_KEPT - 1])))
+		keep_wait(latency, wait);
 }
 
 static void add_thread(void *state, const LttvFact *fact)
@@ -100,12 +143,15 @@ static const LttvColumn worst_columns[] = {
 	{ "cpu",        .unit = LTTV_UNIT_NONE },
 	{ "begin_ns",   .unit = LTTV_UNIT_TIME, .show = LTTV_SHOW_NEVER },
 	{ "end_ns",     .unit = LTTV_UNIT_TIME, .show = LTTV_SHOW_NEVER },
-	{ "cut",        .show = LTTV_SHOW_IF_USED },
+	{ "cut",        .show = LTTV_SHOW_IF_USED, .heading = "clipped" },
 	{ "cause",      .unit = LTTV_UNIT_NONE },
-	{ "waker_tid",  .heading = "by" },
-	{ "waker_comm", .heading = "" },
-	{ "meanwhile",  .heading = "meanwhile on that CPU" },
-	{ "window",     .heading = "to see it" },
+	{ "waker_tid",  .show = LTTV_SHOW_IF_USED, .heading = "waker tid" },
+	{ "waker_comm", .show = LTTV_SHOW_IF_USED, .heading = "waker" },
+	{ "meanwhile",  .heading = "running instead" },
+	{ "window",     .unit = LTTV_UNIT_NONE },
+	{ "waker_kind",     .show = LTTV_SHOW_IF_USED, .heading = "waker kind" },
+	{ "preemptor_tid",  .show = LTTV_SHOW_NEVER },
+	{ "preemptor_comm", .show = LTTV_SHOW_IF_USED, .heading = "preemptor" },
 	{ NULL },
 };
 // clang-format on
@@ -118,49 +164,63 @@ static bool latency_start(void *state, LttvContext *context, G_GNUC_UNUSED GErro
 	latency->worst = LTTV_TABLE(context, "worst", .columns = worst_columns, .title = "The longest waits",
 				    .sort = "-wait_ns,begin_ns", .keep = WORST_KEPT);
 	latency->history = history_new();
-	int64_t window_begin;
-	lttv_window(context, &window_begin, &latency->window_end);
+	for (size_t i = 0; i < WORST_KEPT; i++)
+		latency->longest[i] = &latency->waits[i];
 
-	LttvState *model = lttv_state_get(context);
+	LttvState *model = latency->state = lttv_state_get(context);
 	latency->place = lttv_state_reserve(model, sizeof(LttvHistogram));
-	lttv_state_on_every_interval(model, LTTV_INTERVAL_RUN, history_add, latency->history);
+	lttv_state_on_every_interval(model, LTTV_INTERVAL_RUN, take_run, latency);
 	lttv_state_on_interval(model, LTTV_INTERVAL_WAIT, take_wait, latency);
 	lttv_state_on_fact(model, LTTV_FACT_FORGET, add_thread, latency);
 	return true;
 }
 
-static void latency_notice(void *state, const LttNotice *notice)
+/* What the traces lack that would make the result better. */
+static void advise(const Latency *latency, LttvContext *context)
 {
-	((Latency *)state)->has_losses |= notice->kind != LTT_NOTICE_WARNING;
+	const LttTrace *trace;
+	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(context), i)); i++) {
+		const LttvCoverage *coverage = lttv_state_coverage(latency->state, trace);
+		if (coverage->has_incomplete_events)
+			return;
+		if (coverage->has_wakeups && !coverage->has_interrupt_context && latency->n_waits > 0)
+			lttv_table_note(latency->worst,
+					"The trace does not show interrupts, so a waker may only have been "
+					"interrupted. Record irq:* and timer:hrtimer_expire_*.");
+	}
+	if (lttv_has_filter(context))
+		return;
+	if (latency->n_waits == 0) {
+		lttv_table_note(latency->threads, "No thread is seen to wait for a CPU. Record sched_switch, "
+						  "sched_waking and sched_wakeup_new.");
+		lttv_warn_of_skipped(context);
+	} else if (latency->n_preempted == latency->n_waits) {
+		lttv_table_note(latency->threads, "No wait begins with a wake-up. Record sched_waking and "
+						  "sched_wakeup_new, or only preemptions count.");
+	}
 }
 
 static bool latency_finish(void *state, LttvContext *context, G_GNUC_UNUSED GError **error)
 {
-	const Latency *latency = state;
-	if (latency->n_waits == 0 && !lttv_has_filter(context))
-		lttv_table_note(latency->threads, "No thread is seen to wait for a CPU. Record sched_switch, "
-						  "sched_waking and sched_wakeup_new.");
-	if (latency->n_waits > 0 && latency->n_preempted == latency->n_waits && !lttv_has_filter(context))
-		lttv_table_note(latency->threads, "No wait begins with a wake-up. Record sched_waking and "
-						  "sched_wakeup_new, or only preemptions count.");
-	if (latency->n_cut > 0)
-		lttv_table_note(latency->worst,
-				"A wait that is cut had not ended by --end. The trace may lack its switch.");
-	if (latency->n_unended > 0)
-		lttv_table_note(latency->threads,
-				"Left out: %" PRIu64
-				" that the trace does not see end, the longest after %.3f ms.",
-				latency->n_unended, (double)latency->longest_unended / 1e6);
-	if (latency->has_losses && latency->n_waits > 0)
-		lttv_table_note(latency->worst, "Events are missing, so a wait may seem longer than it was.");
+	Latency *latency = state;
+	for (size_t i = 0; i < WORST_KEPT && latency->longest[i]->trace; i++)
+		add_worst(latency, context, latency->longest[i]);
+	advise(latency, context);
+	lttv_table_counted_note(
+		latency->threads, latency->n_unfinished, latency->longest_unfinished,
+		"1 wait was unfinished after {max} and is excluded.",
+		"{count} waits were unfinished and are excluded; the longest had lasted {max}.");
 	return true;
 }
 
 static void latency_clear(void *state)
 {
-	g_clear_pointer(&((Latency *)state)->history, history_free);
+	Latency *latency = state;
+	g_clear_pointer(&latency->history, history_free);
+	for (size_t i = 0; i < WORST_KEPT; i++)
+		g_free(latency->waits[i].meanwhile);
 }
 
 LTTV_MODULE(latency, .summary = "Tell how long threads waited for a CPU, and who was in the way",
 	    .needs = LTTV_NEEDS("state"), .state_size = sizeof(Latency), .start = latency_start,
-	    .notice = latency_notice, .finish = latency_finish, .clear = latency_clear);
+	    .finish = latency_finish, .clear = latency_clear);

@@ -52,6 +52,12 @@ static void count_side_band(void *data, const LttEvent *event)
 	extend(&type->trace->side_band, event->time);
 }
 
+static void count_switch_record(void *data, const LttEvent *event)
+{
+	count_side_band(data, event);
+	extend(&((TypeCounts *)data)->trace->switch_records, event->time);
+}
+
 static G_GNUC_NO_INLINE void count_new_time_or_cpu(TraceCounts *trace, const LttEvent *event)
 {
 	extend(&trace->traced, event->time);
@@ -74,6 +80,14 @@ static void count_event(void *data, const LttEvent *event)
 	}
 }
 
+/* A kernel thread makes no system calls, though the model has it in that mode. */
+static inline void move_to_kernel(Usage *usage, const int64_t *mode_ns)
+{
+	usage->mode_ns[LTTV_MODE_SYSCALL] -= (uint64_t)mode_ns[LTTV_MODE_SYSCALL];
+	usage->mode_ns[LTTV_MODE_UNKNOWN] -= (uint64_t)mode_ns[LTTV_MODE_UNKNOWN];
+	usage->kernel_ns += (uint64_t)(mode_ns[LTTV_MODE_SYSCALL] + mode_ns[LTTV_MODE_UNKNOWN]);
+}
+
 static inline void add_run(Usage *restrict thread, Usage *restrict cpu, const LttvInterval *run)
 {
 	thread->switches++;
@@ -85,6 +99,10 @@ static inline void add_run(Usage *restrict thread, Usage *restrict cpu, const Lt
 		uint64_t ns = (uint64_t)mode_ns[mode];
 		thread->mode_ns[mode] += ns;
 		cpu->mode_ns[mode] += ns;
+	}
+	if (LTT_UNLIKELY(run->thread->is_kernel)) {
+		move_to_kernel(thread, mode_ns);
+		move_to_kernel(cpu, mode_ns);
 	}
 }
 
@@ -109,9 +127,29 @@ static void count_run(void *data, const LttvInterval *run)
 		count_unusual_run(stats, run);
 }
 
+/* What a filter leaves out is not unseen. */
+static void count_any_run(void *data, const LttvInterval *run)
+{
+	Stats *stats = data;
+	if (run->cpu >= 0)
+		cpu_usage(&stats->traces[run->thread->trace->index], run->cpu)->seen_ns += length_of(run);
+}
+
+/* Like latency, and for the same reason: more often the tracer missed the switch than the thread starved. */
 static void count_wait(void *data, const LttvInterval *wait)
 {
-	thread_usage(data, wait->thread)->wait_ns += length_of(wait);
+	Stats *stats = data;
+	if (LTT_UNLIKELY(wait->is_unfinished))
+		stats->n_unfinished_waits++;
+	else
+		thread_usage(stats, wait->thread)->wait_ns += length_of(wait);
+}
+
+static void count_sleep(void *data, const LttvInterval *sleep)
+{
+	Usage *usage = thread_usage(data, sleep->thread);
+	bool is_blocked = sleep->end_state && sleep->end_state[0] == 'D';
+	*(is_blocked ? &usage->blocked_ns : &usage->sleep_ns) += length_of(sleep);
 }
 
 /* A call counts where it begins, and its time where that passes: so windows add up. */
@@ -119,22 +157,22 @@ static void count_call(void *data, const LttvInterval *call)
 {
 	CallCounts *calls = calls_of(data, call->submode);
 	calls->total_ns += length_of(call);
-	if (call->cut_at_begin)
-		return;
-	calls->count++;
-	if (call->cut_at_end)
-		calls->cut++;
-	else
+	calls->count += !call->cut_at_begin;
+	if (LTT_LIKELY(!call->cut_at_begin && !call->cut_at_end)) {
 		lttv_histogram_add(&calls->whole, length_of(call));
+		return;
+	}
+	calls->cut += !call->cut_at_begin;
+	calls->longest_cut_ns = MAX(calls->longest_cut_ns, length_of(call));
 }
 
 static void forget_thread(void *data, const LttvFact *fact)
 {
 	Stats *stats = data;
 	const LttvThread *thread = fact->thread;
-	// An idle thread is assumed until its CPU switches.
-	stats->traces[thread->trace->index].has_switches |= thread->tid == 0 && !thread->is_assumed;
-	tables_add_thread(&stats->tables, thread, thread_usage(stats, thread));
+	const char *process_name =
+		thread->tid == thread->pid ? lttv_state_process_name(stats->state, thread) : NULL;
+	tables_add_thread(&stats->tables, thread, process_name, thread_usage(stats, thread));
 }
 
 static void count_loss(void *data, const LttNotice *notice)
@@ -156,21 +194,28 @@ static void start_traces(Stats *stats, LttvContext *context)
 	for (uint32_t i = 0; i < stats->n_traces; i++) {
 		// Losses that a header tells have no time, and belong to the first window.
 		uint64_t lost = begin == INT64_MIN ? ltt_reader_trace(reader, i)->lost : 0;
-		stats->traces[i] = (TraceCounts){ .traced = empty, .side_band = empty, .lost = lost };
+		stats->traces[i] = (TraceCounts){ .traced = empty,
+						  .side_band = empty,
+						  .switch_records = empty,
+						  .lost = lost,
+						  .coverage = lttv_state_coverage(
+							  stats->state, ltt_reader_trace(reader, i)) };
 	}
 }
 
 static bool stats_start(void *data, LttvContext *context, GError **error G_GNUC_UNUSED)
 {
 	Stats *stats = data;
+	LttvState *state = stats->state = lttv_state_get(context);
 	start_traces(stats, context);
 	tables_init(&stats->tables, context);
+	system_tables_start(context);
 	stats->types = g_ptr_array_new_with_free_func(g_free);
 
-	LttvState *state = stats->state = lttv_state_get(context);
 	stats->usage_place = lttv_state_reserve(state, sizeof(Usage));
 	lttv_state_on_interval(state, LTTV_INTERVAL_RUN, count_run, stats);
 	lttv_state_on_interval(state, LTTV_INTERVAL_WAIT, count_wait, stats);
+	lttv_state_on_interval(state, LTTV_INTERVAL_SLEEP, count_sleep, stats);
 	lttv_state_on_interval(state, LTTV_INTERVAL_CALL, count_call, stats);
 	lttv_state_on_fact(state, LTTV_FACT_FORGET, forget_thread, stats);
 	return true;
@@ -185,8 +230,27 @@ static void stats_bind(void *data, LttvContext *context, const LttEventType *typ
 				.usage_place = stats->usage_place,
 				.type = type };
 	g_ptr_array_add(stats->types, counts);
-	lttv_add_hook(context, type, LTTV_PRIORITY_DEFAULT,
-		      type->is_side_band ? count_side_band : count_event, counts);
+	LttvHookFunc count = count_event;
+	if (type->is_side_band)
+		count = lttv_state_meaning(stats->state, type)->is_switch ? count_switch_record
+									  : count_side_band;
+	lttv_add_hook(context, type, LTTV_PRIORITY_DEFAULT, count, counts);
+}
+
+static bool stats_ready(void *data, LttvContext *context, GError **error G_GNUC_UNUSED)
+{
+	Stats *stats = data;
+	if (lttv_has_filter(context))
+		lttv_state_on_every_interval(stats->state, LTTV_INTERVAL_RUN, count_any_run, stats);
+	return true;
+}
+
+static bool has_events(const Stats *stats)
+{
+	for (uint32_t i = 0; i < stats->n_traces; i++)
+		if (stats->traces[i].traced.events > 0)
+			return true;
+	return false;
 }
 
 static bool stats_finish(void *data, LttvContext *context, GError **error G_GNUC_UNUSED)
@@ -205,6 +269,11 @@ static bool stats_finish(void *data, LttvContext *context, GError **error G_GNUC
 	for (uint32_t i = 0; i < stats->n_calls; i++)
 		if (stats->calls[i].submode)
 			tables_add_calls(&stats->tables, &stats->calls[i]);
+	lttv_table_counted_note(stats->tables.threads, stats->n_unfinished_waits, 0,
+				"1 wait was unfinished and is excluded.",
+				"{count} waits were unfinished and are excluded.");
+	if (!has_events(stats) && !lttv_has_filter(context))
+		lttv_warn_of_skipped(context);
 	return true;
 }
 
@@ -223,4 +292,5 @@ static void stats_clear(void *data)
 
 LTTV_MODULE(stats, .summary = "Show where the time went: by CPU, thread, mode, system call and IRQ",
 	    .needs = LTTV_NEEDS("state"), .state_size = sizeof(Stats), .start = stats_start,
-	    .bind = stats_bind, .notice = count_loss, .finish = stats_finish, .clear = stats_clear);
+	    .bind = stats_bind, .ready = stats_ready, .notice = count_loss, .finish = stats_finish,
+	    .clear = stats_clear);

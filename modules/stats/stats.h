@@ -9,8 +9,10 @@
 typedef struct {
 	uint64_t events, switches;
 	uint64_t mode_ns[LTTV_N_MODES];
-	uint64_t idle_ns;	  // of a CPU
-	uint64_t cut_ns, wait_ns; // of a thread
+	uint64_t kernel_ns;				// of kernel threads, outside interrupts
+	uint64_t idle_ns;				// of a CPU
+	uint64_t cut_ns, wait_ns, sleep_ns, blocked_ns; // of a thread
+	uint64_t seen_ns; // of a CPU: in any run. It is counted only under a filter
 } Usage;
 
 typedef struct {
@@ -20,10 +22,11 @@ typedef struct {
 
 typedef struct {
 	Extent traced, side_band;
+	Extent switch_records; // side band that shows the CPUs
 	uint64_t lost;
 	Usage *cpus;
 	uint32_t n_cpus;
-	bool has_switches; // whatever the filter says
+	const LttvCoverage *coverage;
 } TraceCounts;
 
 typedef struct {
@@ -38,6 +41,7 @@ typedef struct {
 	const LttvSubmode *submode; // NULL until it is met
 	uint64_t count, cut;	    // of the calls that begin in the window
 	uint64_t total_ns;
+	uint64_t longest_cut_ns;
 	LttvHistogram whole; // the calls that nothing cuts
 } CallCounts;
 
@@ -55,6 +59,7 @@ typedef struct {
 	GPtrArray *types;  // of TypeCounts
 	CallCounts *calls; // by the index of a submode
 	uint32_t n_calls;
+	uint64_t n_unfinished_waits;
 	Tables tables;
 } Stats;
 
@@ -62,7 +67,11 @@ void tables_init(Tables *tables, LttvContext *context);
 void tables_clear(Tables *tables);
 
 void tables_add_trace(Tables *tables, const LttTrace *trace, const TraceCounts *counts);
-void tables_add_thread(Tables *tables, const LttvThread *thread, const Usage *usage);
+void tables_add_thread(Tables *tables, const LttvThread *thread, const char *process_name,
+		       const Usage *usage);
 void tables_add_calls(Tables *tables, const CallCounts *calls);
+
+/** In start(): adds the tables of system.c, which fill themselves. */
+void system_tables_start(LttvContext *context);
 
 #endif

@@ -12,17 +12,20 @@
 #define MODE_COLUMNS                                                                     \
 	TIME("user_ns", IF_USED), TIME("syscall_ns", IF_USED), TIME("trap_ns", IF_USED), \
 		TIME("irq_ns", IF_USED), TIME("softirq_ns", IF_USED), TIME("unknown_ns", IF_USED)
-#define MODE_CELLS(ns)                                                           \
-	lttv_uint((ns)[LTTV_MODE_USER]), lttv_uint((ns)[LTTV_MODE_SYSCALL]),     \
-		lttv_uint((ns)[LTTV_MODE_TRAP]), lttv_uint((ns)[LTTV_MODE_IRQ]), \
-		lttv_uint((ns)[LTTV_MODE_SOFTIRQ]), lttv_uint((ns)[LTTV_MODE_UNKNOWN])
+#define MODE_CELL(usage, mode) lttv_uint((usage)->mode_ns[LTTV_MODE_##mode])
+#define MODE_CELLS(usage)                                                                                 \
+	MODE_CELL(usage, USER), MODE_CELL(usage, SYSCALL), MODE_CELL(usage, TRAP), MODE_CELL(usage, IRQ), \
+		MODE_CELL(usage, SOFTIRQ), MODE_CELL(usage, UNKNOWN)
 
-#define USAGE_COLUMNS                                                                  \
-	TIME("cpu_ns", IF_USED), SHARE("cpu_ns"), TIME("cut_ns", NEVER), MODE_COLUMNS, \
-		TIME("wait_ns", IF_USED), COUNT("switches", IF_USED), COUNT("events", ALWAYS)
-#define USAGE_CELLS(usage)                                                                   \
-	lttv_uint(busy_ns(usage)), lttv_uint((usage)->cut_ns), MODE_CELLS((usage)->mode_ns), \
-		lttv_uint((usage)->wait_ns), lttv_uint((usage)->switches), lttv_uint((usage)->events)
+/* New columns go last, as scripts may read CSV by position. */
+#define USAGE_COLUMNS                                                                          \
+	TIME("cpu_ns", IF_USED), SHARE("cpu_ns"), TIME("cut_ns", NEVER), MODE_COLUMNS,         \
+		TIME("wait_ns", IF_USED), COUNT("switches", IF_USED), COUNT("events", ALWAYS), \
+		TIME("kernel_ns", IF_USED), TIME("sleeping_ns", IF_USED), TIME("blocked_ns", IF_USED)
+#define USAGE_CELLS(usage)                                                                             \
+	lttv_uint(busy_ns(usage)), lttv_uint((usage)->cut_ns), MODE_CELLS(usage),                      \
+		lttv_uint((usage)->wait_ns), lttv_uint((usage)->switches), lttv_uint((usage)->events), \
+		lttv_uint((usage)->kernel_ns), lttv_uint((usage)->sleep_ns), lttv_uint((usage)->blocked_ns)
 
 static const char *const mode_names[LTTV_N_MODES] = {
 	[LTTV_MODE_UNKNOWN] = "unknown", [LTTV_MODE_USER] = "user", [LTTV_MODE_SYSCALL] = "syscall",
@@ -50,7 +53,8 @@ static void init_trace_tables(Tables *tables, LttvContext *context)
 						  { "span_ns", LTTV_COLUMN_DIFFERENCE, LTTV_UNIT_DURATION,
 						    .of = "last_ns", .per = "first_ns" },
 						  COUNT("lost", ALWAYS), COUNT("damaged", IF_USED),
-						  { "clock_unit", .show = LTTV_SHOW_IF_USED }, { "path" }),
+						  { "clock_unit", .show = LTTV_SHOW_IF_USED }, { "path" },
+						  COUNT("missing_switches", IF_USED)),
 				     .sort = "trace");
 	tables->cpus =
 		LTTV_TABLE(context, "cpus",
@@ -58,7 +62,8 @@ static void init_trace_tables(Tables *tables, LttvContext *context)
 					{ "busy_percent", LTTV_COLUMN_RATIO, LTTV_UNIT_PERCENT,
 					  LTTV_SHOW_IF_USED, "busy_ns", "span_ns", .heading = "load" },
 					TIME("busy_ns", IF_USED), TIME("idle_ns", IF_USED), MODE_COLUMNS,
-					COUNT("switches", IF_USED), COUNT("events", ALWAYS)),
+					COUNT("switches", IF_USED), COUNT("events", ALWAYS),
+					TIME("kernel_ns", IF_USED), TIME("unseen_ns", IF_USED)),
 			   .title = "what each CPU did", .sort = "trace,cpu");
 	tables->modes = LTTV_TABLE(
 		context, "modes",
@@ -68,7 +73,7 @@ static void init_trace_tables(Tables *tables, LttvContext *context)
 
 static uint64_t busy_ns(const Usage *usage)
 {
-	uint64_t ns = 0;
+	uint64_t ns = usage->kernel_ns;
 	for (int mode = 0; mode < LTTV_N_MODES; mode++)
 		ns += usage->mode_ns[mode];
 	return ns;
@@ -80,20 +85,25 @@ static void add_mode(Tables *tables, const char *name, uint64_t ns)
 		LTTV_ROW(tables->modes, lttv_text(name), lttv_uint(ns));
 }
 
-static void add_cpu(Tables *tables, const LttTrace *trace, uint32_t cpu, const Usage *usage)
+static void add_cpu(Tables *tables, const LttTrace *trace, uint32_t cpu, const Usage *usage, uint64_t span_ns)
 {
-	LTTV_ROW(tables->cpus, lttv_uint(trace->index), lttv_uint(cpu),
-		 lttv_uint(busy_ns(usage) + usage->idle_ns), lttv_uint(busy_ns(usage)),
-		 lttv_uint(usage->idle_ns), MODE_CELLS(usage->mode_ns), lttv_uint(usage->switches),
-		 lttv_uint(usage->events));
+	uint64_t seen_ns = MAX(usage->seen_ns, busy_ns(usage) + usage->idle_ns);
+	span_ns = MAX(span_ns, seen_ns);
+	LTTV_ROW(tables->cpus, lttv_uint(trace->index), lttv_uint(cpu), lttv_uint(span_ns),
+		 lttv_uint(busy_ns(usage)), lttv_uint(usage->idle_ns), MODE_CELLS(usage),
+		 lttv_uint(usage->switches), lttv_uint(usage->events), lttv_uint(usage->kernel_ns),
+		 lttv_uint(span_ns - seen_ns));
 	add_mode(tables, "idle", usage->idle_ns);
+	add_mode(tables, "kernel", usage->kernel_ns);
+	add_mode(tables, "unseen", span_ns - seen_ns);
 	for (int mode = 0; mode < LTTV_N_MODES; mode++)
 		add_mode(tables, mode_names[mode], usage->mode_ns[mode]);
 }
 
 static bool is_used(const Usage *usage)
 {
-	return usage->events || usage->switches || busy_ns(usage) || usage->idle_ns || usage->wait_ns;
+	return usage->events || usage->switches || busy_ns(usage) || usage->idle_ns || usage->wait_ns ||
+	       usage->sleep_ns || usage->blocked_ns;
 }
 
 static bool lacks_user_mode(const TraceCounts *counts)
@@ -106,28 +116,35 @@ static bool lacks_user_mode(const TraceCounts *counts)
 	return unknown_ns && !user_ns;
 }
 
+static Extent span_of(const TraceCounts *counts)
+{
+	if (!counts->traced.events)
+		return counts->side_band;
+	return (Extent){ counts->traced.events, MIN(counts->traced.first, counts->switch_records.first),
+			 MAX(counts->traced.last, counts->switch_records.last) };
+}
+
 void tables_add_trace(Tables *tables, const LttTrace *trace, const TraceCounts *counts)
 {
-	const Extent *span = counts->traced.events ? &counts->traced : &counts->side_band;
-	bool has_times = span->first <= span->last;
+	const LttvCoverage *coverage = counts->coverage;
+	Extent span = span_of(counts);
+	bool has_times = span.first <= span.last;
 	LTTV_ROW(tables->summary, lttv_uint(trace->index), lttv_text(trace->format),
 		 lttv_uint(counts->traced.events), lttv_uint(counts->side_band.events),
-		 has_times ? lttv_int(span->first) : lttv_null(),
-		 has_times ? lttv_int(span->last) : lttv_null(), lttv_uint(counts->lost),
+		 has_times ? lttv_int(span.first) : lttv_null(),
+		 has_times ? lttv_int(span.last) : lttv_null(), lttv_uint(counts->lost),
 		 lttv_uint(trace->damaged), lttv_text(ltt_trace_property(trace, "clock_unit")),
-		 lttv_text(trace->path));
-	if (span->events && !counts->has_switches)
+		 lttv_text(trace->path), lttv_uint(coverage->missing_switches));
+	if (span.events && !coverage->has_switches && !coverage->has_incomplete_events)
 		lttv_table_note(tables->summary, "No scheduler events, so no CPU times. Record sched_switch "
 						 "for those; add system call and IRQ events for modes.");
-	if (counts->has_switches && lacks_user_mode(counts))
+	if (lacks_user_mode(counts))
 		lttv_table_note(tables->modes,
 				"To tell user from kernel time, record system call events too.");
-	for (uint32_t cpu = 0; cpu < counts->n_cpus; cpu++) {
-		Usage usage = counts->has_switches ? counts->cpus[cpu]
-						   : (Usage){ .events = counts->cpus[cpu].events };
-		if (is_used(&usage))
-			add_cpu(tables, trace, cpu, &usage);
-	}
+	uint64_t span_ns = coverage->has_switches ? (uint64_t)coverage->end - (uint64_t)coverage->begin : 0;
+	for (uint32_t cpu = 0; cpu < counts->n_cpus; cpu++)
+		if (is_used(&counts->cpus[cpu]))
+			add_cpu(tables, trace, cpu, &counts->cpus[cpu], span_ns);
 }
 
 static void init_thread_tables(Tables *tables, LttvContext *context)
@@ -151,25 +168,29 @@ static void init_thread_tables(Tables *tables, LttvContext *context)
 }
 
 /* A process has the name of its main thread, else of the first thread that has one. */
-static const char *process_name(Tables *tables, const LttvThread *thread)
+static const char *name_process(Tables *tables, const LttvThread *thread, const char *process_name)
 {
-	if (!thread->name)
+	if (!thread->name && !process_name)
 		return NULL;
 	uint64_t process = (uint64_t)thread->trace->index << 32 | (uint32_t)thread->pid;
 	bool is_first = g_hash_table_add(tables->named, g_memdup2(&process, sizeof process));
-	return is_first || thread->tid == thread->pid ? thread->name : NULL;
+	return process_name ? process_name : is_first ? thread->name : NULL;
 }
 
-void tables_add_thread(Tables *tables, const LttvThread *thread, const Usage *usage)
+void tables_add_thread(Tables *tables, const LttvThread *thread, const char *process_name, const Usage *usage)
 {
-	if (thread->tid == 0 || !is_used(usage)) // the idle threads are told of in `cpus`
+	if (thread->tid == 0 || !is_used(usage)) // the time of the idle threads is in `cpus`
 		return;
 	LttvCell trace = lttv_uint(thread->trace->index);
 	LTTV_ROW(tables->threads, trace, lttv_int(thread->tid), lttv_time(thread->start),
 		 lttv_id(thread->pid), lttv_text(thread->name), USAGE_CELLS(usage));
 	LTTV_ROW(tables->commands, lttv_text(thread->name), USAGE_CELLS(usage));
-	const char *name = thread->pid == LTT_UNKNOWN ? NULL : process_name(tables, thread);
+	const char *name = thread->pid == LTT_UNKNOWN ? NULL : name_process(tables, thread, process_name);
 	LTTV_ROW(tables->processes, trace, lttv_id(thread->pid), lttv_text(name), USAGE_CELLS(usage));
+	lttv_table_counted_note(
+		tables->processes, thread->pid == LTT_UNKNOWN, 0,
+		"The trace does not show the process of 1 thread, which has the row without a pid.",
+		"The trace does not show the process of {count} threads, which share the row without a pid.");
 }
 
 static LttvTable *new_call_table(LttvContext *context, size_t kind)
@@ -179,13 +200,17 @@ static LttvTable *new_call_table(LttvContext *context, size_t kind)
 			  LTTV_COLUMNS({ "name", LTTV_COLUMN_KEY },
 				       { "number", is_by_number ? LTTV_COLUMN_KEY : LTTV_COLUMN_MIN,
 					 .show = is_by_number ? LTTV_SHOW_IF_USED : LTTV_SHOW_NEVER },
-				       COUNT("count", ALWAYS), COUNT("cut", NEVER), TIME("total_ns", ALWAYS),
-				       SHARE("total_ns"),
+				       COUNT("count", ALWAYS),
+				       { "cut", LTTV_COLUMN_SUM, LTTV_UNIT_COUNT, LTTV_SHOW_IF_USED,
+					 .heading = "unfinished" },
+				       TIME("total_ns", ALWAYS), SHARE("total_ns"),
 				       { "cpu_ns", LTTV_COLUMN_SUM, LTTV_UNIT_DURATION, LTTV_SHOW_IF_USED,
 					 .heading = "on cpu" },
 				       { "durations", LTTV_COLUMN_HISTOGRAM, LTTV_UNIT_DURATION },
 				       PERCENTILE("min_ns", 0), PERCENTILE("p50_ns", 50),
-				       PERCENTILE("p99_ns", 99), PERCENTILE("max_ns", 100)),
+				       PERCENTILE("p99_ns", 99), PERCENTILE("max_ns", 100),
+				       { "cut_max_ns", LTTV_COLUMN_MAX, LTTV_UNIT_DURATION, LTTV_SHOW_IF_USED,
+					 .heading = "max at least" }),
 			  .title = call_tables[kind].title, .sort = "-total_ns,-count");
 }
 
@@ -197,7 +222,11 @@ void tables_add_calls(Tables *tables, const CallCounts *calls)
 		return;
 	LTTV_ROW(table, lttv_text(submode->name), lttv_id(submode->number), lttv_uint(calls->count),
 		 lttv_uint(calls->cut), lttv_uint(calls->total_ns), lttv_uint(submode->cpu_ns),
-		 lttv_histogram(&calls->whole));
+		 lttv_histogram(&calls->whole),
+		 calls->longest_cut_ns ? lttv_uint(calls->longest_cut_ns) : lttv_null());
+	if (calls->longest_cut_ns > calls->whole.max)
+		lttv_table_note(table, "min to max exclude unfinished calls. \"max at least\" is how long "
+				       "the longest of those had lasted.");
 	if (submode->mode == LTTV_MODE_SYSCALL)
 		lttv_table_note(table, "p50 and p99, here and below, are within 1.6%% of the true value.");
 }
