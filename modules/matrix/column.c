@@ -1,7 +1,6 @@
 #include "config.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <lttv/module.h>
 #include <math.h>
 #include <modules/matrix/column.h>
@@ -17,18 +16,14 @@ typedef struct {
 	GString *text;
 } Cell;
 
-Column *column_new(const char *name, GError **error)
+Column *column_new(const char *name, NumberType type, GError **error)
 {
-	g_autofree char *path = NULL;
-	int fd = open(g_get_tmp_dir(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-	if (fd < 0)
-		fd = g_file_open_tmp("lttv-matrix-XXXXXX", &path, error);
-	if (path)
-		unlink(path);
+	int fd = lttv_open_temporary(error);
 	if (fd < 0)
 		return NULL;
 	Column *column = g_new0(Column, 1);
 	column->name = g_strdup(name);
+	column->type = type;
 	column->file = fdopen(fd, "w+");
 	if (!column->file)
 		g_error("out of memory");
@@ -77,38 +72,45 @@ static bool take(Column *column, void *bytes, size_t size)
 	return check(column, fread_unlocked(bytes, 1, size, column->file) == size);
 }
 
-bool column_write_numbers(Column *column, Npz *npz, char kind, size_t size, uint64_t n_rows, GError **error)
+static void write_numbers(Column *column, Npz *npz, uint64_t n_rows)
 {
-	npz_add_array(npz, column->name, kind, size, n_rows);
+	npz_add_array(npz, column->name, column->type.kind, column->type.size, n_rows);
 	rewind_column(column);
-	for (uint64_t left = n_rows * size, part; left > 0; left -= part) {
+	for (uint64_t left = n_rows * column->type.size, part; left > 0; left -= part) {
 		part = MIN(left, sizeof column->buffer);
 		if (!take(column, column->buffer, part))
 			break;
 		npz_write(npz, column->buffer, part);
 	}
-	return report(column, error);
 }
 
 static Tag tag_of(const LttValue *value)
 {
-	if (!value || value->field->kind > LTT_KIND_STRING)
+	if (!value)
 		return CELL_ABSENT;
 	if (value->field->kind <= LTT_KIND_ENUM)
 		return value->field->is_signed ? CELL_SIGNED : CELL_UNSIGNED;
 	return value->field->kind == LTT_KIND_FLOAT ? CELL_FLOAT : CELL_TEXT;
 }
 
+void column_add_text(Column *column, const char *text, size_t length)
+{
+	column_add_bytes(column, &(uint8_t){ CELL_TEXT }, sizeof(uint8_t));
+	column_add_bytes(column, &(uint64_t){ length }, sizeof(uint64_t));
+	column_add_bytes(column, text, length);
+	column->has_text = true;
+	column->width = MAX(column->width, length);
+}
+
 void column_add_value(Column *column, const LttValue *value)
 {
 	uint8_t tag = tag_of(value);
-	column_add_bytes(column, &tag, sizeof tag);
 	if (tag == CELL_TEXT) {
-		column_add_bytes(column, &(uint64_t){ value->length }, sizeof(uint64_t));
-		column_add_bytes(column, value->text, value->length);
-		column->has_text = true;
-		column->width = MAX(column->width, value->length);
-	} else if (tag != CELL_ABSENT) {
+		column_add_text(column, value->text, value->length);
+		return;
+	}
+	column_add_bytes(column, &tag, sizeof tag);
+	if (tag != CELL_ABSENT) {
 		column_add_bytes(column, &value->u, sizeof value->u);
 		column->has_number = true;
 		column->has_float |= tag == CELL_FLOAT;
@@ -151,7 +153,7 @@ static double as_float(const Cell *cell)
 	return cell->tag == CELL_FLOAT ? cell->value.f : NAN;
 }
 
-bool column_write_values(Column *column, Npz *npz, uint64_t n_rows, GError **error)
+static void write_values(Column *column, Npz *npz, uint64_t n_rows)
 {
 	size_t width = MAX(column->width, column->has_number ? LTTV_NUMBER_ROOM : 1);
 	if (column->has_text)
@@ -172,5 +174,13 @@ bool column_write_values(Column *column, Npz *npz, uint64_t n_rows, GError **err
 		else
 			npz_write(npz, &cell.value.i, sizeof(int64_t));
 	}
+}
+
+bool column_write(Column *column, Npz *npz, uint64_t n_rows, GError **error)
+{
+	if (column->type.kind)
+		write_numbers(column, npz, n_rows);
+	else
+		write_values(column, npz, n_rows);
 	return report(column, error);
 }

@@ -7,8 +7,18 @@
 #include <modules/matrix/npz.h>
 #include <stdio.h>
 
+/** As numpy describes it: 'i' and 4. */
+typedef struct {
+	char kind;
+	size_t size;
+} NumberType;
+
+/** For a column of values, which becomes text, floats or integers: the first that holds them all. */
+#define ANY_TYPE ((NumberType){ 0 })
+
 typedef struct {
 	char *name;
+	NumberType type;
 	FILE *file;
 	int failure; // the first errno
 
@@ -20,7 +30,7 @@ typedef struct {
 	uint8_t buffer[32 << 10];
 } Column;
 
-Column *column_new(const char *name, GError **error);
+Column *column_new(const char *name, NumberType type, GError **error);
 void column_free(Column *column);
 
 void column_spill(Column *column, const void *bytes, size_t size);
@@ -35,13 +45,10 @@ static inline void column_add_bytes(Column *column, const void *bytes, size_t si
 	column->used += size;
 }
 
-/** Writes a column of plain bytes as @n_rows numbers of numpy's @kind and @size. */
-bool column_write_numbers(Column *column, Npz *npz, char kind, size_t size, uint64_t n_rows, GError **error);
-
-/** Adds a number or a string; NULL where the event has none. */
+/** These two are for a column of %ANY_TYPE. @value is a number or a string, or NULL where there is none. */
 void column_add_value(Column *column, const LttValue *value);
+void column_add_text(Column *column, const char *text, size_t length);
 
-/** Writes a column of values as text, floats or integers: the first that holds them all. */
-bool column_write_values(Column *column, Npz *npz, uint64_t n_rows, GError **error);
+bool column_write(Column *column, Npz *npz, uint64_t n_rows, GError **error);
 
 #endif

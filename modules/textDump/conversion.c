@@ -2,10 +2,10 @@
 
 #include <float.h>
 
-enum { WIDEST = 99, FLOAT_ROOM = DBL_MAX_10_EXP + 2 * WIDEST };
+enum { WIDEST = 99, FLOAT_SPACE = DBL_MAX_10_EXP + 2 * WIDEST };
 
 struct Conversion {
-	const char *texts[3]; // escaped: before and after the value; or around and between two %S
+	const char *strings[3]; // escaped: before and after the value; or around and between two %S
 	char letter;
 	char sign; // before a number that is not negative, or 0
 	bool is_alternative, is_left, pads_with_zeros;
@@ -69,15 +69,15 @@ const Conversion *conversion_new(LttvContext *context, const LttField *field)
 	if (!format)
 		return NULL;
 	Conversion *conversion = lttv_alloc(context, sizeof *conversion);
-	conversion->texts[0] = take_text(context, &format);
+	conversion->strings[0] = take_text(context, &format);
 	conversion->letter = take_conversion(conversion, &format);
 	if (!conversion->letter || !strchr(letters_for(field->kind), conversion->letter))
 		return NULL;
-	conversion->texts[1] = take_text(context, &format);
+	conversion->strings[1] = take_text(context, &format);
 	if (conversion->letter == 'S') {
 		if (take_conversion(conversion, &format) != 'S')
 			return NULL;
-		conversion->texts[2] = take_text(context, &format);
+		conversion->strings[2] = take_text(context, &format);
 	}
 	g_snprintf(conversion->float_format, sizeof conversion->float_format, "%%%s.%d%c",
 		   conversion->is_alternative ? "#" : "",
@@ -87,14 +87,14 @@ const Conversion *conversion_new(LttvContext *context, const LttField *field)
 
 const char *conversion_text(const Conversion *conversion, unsigned index)
 {
-	return conversion->texts[index];
+	return conversion->strings[index];
 }
 
 bool conversion_is_usual_hex(const Conversion *conversion, const LttField *field)
 {
 	return conversion->letter == 'x' && conversion->width == 0 && conversion->precision < 0 &&
-	       !*conversion->texts[1] &&
-	       strcmp(conversion->texts[0], conversion->is_alternative ? "" : "0x") == 0 &&
+	       !*conversion->strings[1] &&
+	       strcmp(conversion->strings[0], conversion->is_alternative ? "" : "0x") == 0 &&
 	       (!field->is_signed || field->bits >= 32);
 }
 
@@ -134,14 +134,15 @@ static char *spell_integer(const Conversion *conversion, const LttValue *value, 
 
 void write_converted(LttvOutput *out, const Conversion *conversion, const LttValue *value)
 {
-	char room[FLOAT_ROOM], prefix[3] = "";
-	char *digits = room, *end;
+	char space[FLOAT_SPACE], prefix[3] = "";
+	char *digits = space, *end;
 	ptrdiff_t zeros = 0;
 	if (value->field->kind == LTT_KIND_FLOAT) {
-		end = room + strlen(g_ascii_formatd(room, sizeof room, conversion->float_format, value->f));
+		end = space +
+		      strlen(g_ascii_formatd(space, sizeof space, conversion->float_format, value->f));
 		prefix[0] = (char)(*digits == '-' ? *digits++ : conversion->sign);
 	} else {
-		end = spell_integer(conversion, value, room, prefix);
+		end = spell_integer(conversion, value, space, prefix);
 		zeros = MAX(conversion->precision - (end - digits), 0);
 	}
 	ptrdiff_t padding = (ptrdiff_t)conversion->width - (ptrdiff_t)strlen(prefix) - zeros - (end - digits);
@@ -150,11 +151,11 @@ void write_converted(LttvOutput *out, const Conversion *conversion, const LttVal
 		zeros += padding;
 		padding = 0;
 	}
-	lttv_output_string(out, conversion->texts[0]);
-	char *at = put_repeated(lttv_output_reserve(out, FLOAT_ROOM + 2 * WIDEST), ' ',
+	lttv_output_string(out, conversion->strings[0]);
+	char *at = put_repeated(lttv_output_reserve(out, FLOAT_SPACE + 2 * WIDEST), ' ',
 				conversion->is_left ? 0 : padding);
 	at = put_repeated(lttv_put_bytes(at, prefix, strlen(prefix)), '0', zeros);
 	out->at = put_repeated(lttv_put_bytes(at, digits, (size_t)(end - digits)), ' ',
 			       conversion->is_left ? padding : 0);
-	lttv_output_string(out, conversion->texts[1]);
+	lttv_output_string(out, conversion->strings[1]);
 }

@@ -33,7 +33,7 @@ typedef struct {
 	Show show;
 	const Conversion *conversion; // or NULL
 	Piece opening, closing;	      // of one that has parts
-	size_t room;		      // for the labels of its members, and a number each
+	size_t space;		      // for the labels of its members, and a number each
 } FieldPlan;
 
 enum { LONGEST_PLAIN_CONTEXT = 64 };
@@ -42,7 +42,7 @@ enum { LONGEST_PLAIN_CONTEXT = 64 };
 typedef struct {
 	int32_t offset;
 	uint32_t size, least_size; // UINT32_MAX: nowhere
-	size_t room;		   // with so much, the output stays in place while it is written
+	size_t space;		   // with so much, the output stays in place while it is written
 } PlainContext;
 
 /** All that can be worked out for an event type before its events. */

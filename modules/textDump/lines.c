@@ -189,7 +189,7 @@ static void write_context(const Writer *writer, const Line *line)
 		out->at = start_with(out, (Piece){ place->text, place->length }, 0);
 		return;
 	}
-	const char *text = lttv_output_reserve(out, plain->room);
+	const char *text = lttv_output_reserve(out, plain->space);
 	write_scope(writer, line, event->type->context);
 	size_t length = (size_t)(out->at - text);
 	if (length <= LONGEST_REMEMBERED) {

@@ -22,7 +22,7 @@ static inline char *put_piece(char *at, Piece piece)
 	return at + piece.length;
 }
 
-/** Writes @piece, and leaves room for @more bytes after it. Returns its end, which is not yet out->at. */
+/** Writes @piece, and leaves space for @more bytes after it. Returns its end, which is not yet out->at. */
 static inline char *start_with(LttvOutput *out, Piece piece, size_t more)
 {
 	return put_piece(lttv_output_reserve(out, piece.length + PIECE_BLOCK + more), piece);

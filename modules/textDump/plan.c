@@ -62,7 +62,7 @@ static void plan_members(LttvContext *context, Plan *plan, const LttField *paren
 	FieldPlan *whole = &plan->fields[parent->index];
 	whole->opening = piece_new(context, plan->dump, mark_of(plan, parent, 0), "", "");
 	whole->closing = piece_new(context, plan->dump, mark_of(plan, parent, 2), "", "");
-	whole->room = PIECE_BLOCK;
+	whole->space = PIECE_BLOCK;
 	for (uint32_t i = 0; i < parent->n_members; i++) {
 		const LttField *field = parent->members[i];
 		FieldPlan *planned = &plan->fields[field->index];
@@ -71,7 +71,7 @@ static void plan_members(LttvContext *context, Plan *plan, const LttField *paren
 		planned->conversion = style == STYLE_JSON ? NULL : conversion_new(context, field);
 		planned->show = field == plan->symbol_field ? SHOW_OTHER
 							    : choose_show(style, field, planned->conversion);
-		whole->room += planned->labels[1].length + LTTV_NUMBER_ROOM;
+		whole->space += planned->labels[1].length + LTTV_NUMBER_ROOM;
 		plan_members(context, plan, field);
 	}
 }
@@ -96,7 +96,7 @@ static PlainContext find_plain_context(const Plan *plan)
 	if (begin > end || end - begin > LONGEST_PLAIN_CONTEXT)
 		return none;
 	return (PlainContext){ (int32_t)begin, (uint32_t)(end - begin), (uint32_t)MAX(end, 0),
-			       2 * plan->fields[context->index].room +
+			       2 * plan->fields[context->index].space +
 				       (LTTV_ESCAPE_GROWTH + 2) * (size_t)LONGEST_PLAIN_CONTEXT };
 }
 

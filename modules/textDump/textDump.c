@@ -21,9 +21,8 @@ static bool dump_configure(void *state, LttvContext *context, GError **error)
 		return lttv_fail(error, LTTV_ERROR_USAGE,
 				 "-s and -a write text; for statistics as JSON, see -m stats");
 	if (dump->style_name && !g_strv_contains(style_names, dump->style_name))
-		return lttv_fail(error, LTTV_ERROR_USAGE,
-				 "--style takes ltt or short, not '%s'; did you mean %s?", dump->style_name,
-				 lttv_nearest(dump->style_name, style_names));
+		return lttv_fail(error, LTTV_ERROR_USAGE, "--style takes ltt or short, not '%s'",
+				 dump->style_name);
 	return true;
 }
 

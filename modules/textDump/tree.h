@@ -21,7 +21,7 @@ void tree_add_time(Tree *tree, const char *name, uint64_t ns);
 typedef struct {
 	LttvOutput *out;
 	bool as_paths;
-	GString *prefix; // of each line: the path so far, or blanks
+	GString *prefix; // of each line: the path so far, or spaces
 } TreePrinter;
 
 /** Begins the branch @name, or one without a line of its own. Returns what tree_printer_leave() takes. */

@@ -24,10 +24,10 @@ G_ALWAYS_INLINE static inline char *put_number(char *at, Show show, const LttVal
 			    'a');
 }
 
-/* Returns its end, after which there is @room. */
-static inline char *put_quoted(LttvOutput *out, const Line *line, const LttValue *value, size_t room)
+/* Returns its end, which @space free bytes follow. */
+static inline char *put_quoted(LttvOutput *out, const Line *line, const LttValue *value, size_t space)
 {
-	char *at = lttv_output_reserve(out, LTTV_ESCAPE_GROWTH * (size_t)value->length + 2 + room);
+	char *at = lttv_output_reserve(out, LTTV_ESCAPE_GROWTH * (size_t)value->length + 2 + space);
 	at = lttv_put_escaped(PUT_LITERAL(at, "\""), value->text, value->length,
 			      escapes[line->plan->dump->style]);
 	return PUT_LITERAL(at, "\"");
@@ -47,8 +47,8 @@ static void write_bare(LttvOutput *out, const Line *line, const LttValue *value)
 void write_parts(LttvOutput *out, const Line *line, const LttValue *whole)
 {
 	const FieldPlan *fields = line->plan->fields;
-	const size_t room = fields[whole->field->index].room;
-	char *at = lttv_output_reserve(out, room);
+	const size_t space = fields[whole->field->index].space;
+	char *at = lttv_output_reserve(out, space);
 	bool is_later = false;
 	for (const LttValue *part = whole + 1, *end = whole + whole->extent; part < end;
 	     part += part->extent) {
@@ -61,10 +61,10 @@ void write_parts(LttvOutput *out, const Line *line, const LttValue *whole)
 		}
 		out->at = at;
 		if (field->show == SHOW_STRING) {
-			at = put_quoted(out, line, part, room);
+			at = put_quoted(out, line, part, space);
 		} else {
 			write_other(out, line, part);
-			at = lttv_output_reserve(out, room);
+			at = lttv_output_reserve(out, space);
 		}
 	}
 	out->at = at;

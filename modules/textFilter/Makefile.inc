@@ -18,6 +18,7 @@ modules_libtextFilter_la_LIBADD = modules/textFilter/libparser.la $(MODULE_LIBS)
 
 check_PROGRAMS += tests/modules/textFilter/test-language tests/modules/textFilter/test-random \
 	tests/modules/textFilter/test-intervals tests/cli/test-window
+check_PROGRAMS += tests/modules/textFilter/test-process-names
 EXTRA_DIST += tests/modules/textFilter/selection.h
 
 # Without -rpath, libtool would make no shared object of what is not installed.

@@ -187,13 +187,25 @@ static Outcome compare_number(const Check *check, Case *c)
 	}
 }
 
+/* The kernel keeps 15 bytes of a name, so a trace may also record the full name of a process. One that is
+ * just its main thread's name does not count: that would select the other threads too. */
+static Outcome compare_comm(const Check *check, const Case *c, const LttvThread *thread)
+{
+	if (c->is_interval ? thread->is_assumed : lttv_event_tid(c->event, thread) == LTT_UNKNOWN)
+		return ABSENT;
+	Outcome own = compare_name(check, thread->name);
+	const char *full_name = own == MATCH ? NULL : lttv_state_process_name(c->state, thread);
+	if (compare_name(check, full_name) != MATCH)
+		return own;
+	const LttvThread *main_thread = lttv_state_find_thread(c->state, thread->trace, thread->pid);
+	return main_thread && g_strcmp0(main_thread->name, full_name) != 0 ? MATCH : own;
+}
+
 static Outcome compare_thread_name(const Check *check, const Case *c, const LttvThread *thread)
 {
 	switch (check->test->subject) {
 	case SUBJECT_COMM:
-		if (!c->is_interval)
-			return compare_name(check, lttv_event_comm(c->event, thread));
-		return thread->is_assumed ? ABSENT : compare_name(check, thread->name);
+		return compare_comm(check, c, thread);
 	case SUBJECT_BRAND:
 		return compare_name(check, thread->brand ? thread->brand : c->program->no_brand);
 	case SUBJECT_MODE:

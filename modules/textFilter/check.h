@@ -50,7 +50,7 @@ typedef struct {
 	const char *no_name, *no_brand;
 } Program;
 
-/** Room that is used again for each event. */
+/** Buffers that are reused for each event. */
 typedef struct {
 	LttValues *values;
 	GString *bytes, *terminated;

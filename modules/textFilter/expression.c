@@ -61,7 +61,7 @@ static bool refuse_subject(const Test *test, const char *name, GError **error)
 		    dot == strchr(name, '.'))
 			meant = subjects[i].name;
 	}
-	meant = meant ? meant : lttv_nearest(word, names);
+	meant = meant ? meant : lttv_likely_meant(word, names);
 	if (!meant)
 		return span_fail(test->field_span, error, "unknown field '%s'; --list shows the fields",
 				 name);

@@ -134,6 +134,6 @@ bool span_fail(Span span, GError **error, const char *format, ...)
 
 char *suggest(const char *word, const char *const *names)
 {
-	const char *nearest = lttv_nearest(word, names);
+	const char *nearest = lttv_likely_meant(word, names);
 	return nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 }

@@ -181,7 +181,7 @@ static bool filter_finish(void *state, LttvContext *context, GError **error)
 	const Filter *filter = state;
 	if (filter->pids && !filter->has_passed)
 		lttv_warn(context, "nothing passed --pid. It takes ids of processes, which many traces do "
-				   "not tell; --tid takes those of threads");
+				   "not record; --tid takes those of threads");
 	g_autoptr(GError) mistake = NULL;
 	if (!has_late_types(context) || review(state, context, &mistake))
 		return true;
