@@ -1,96 +1,36 @@
 /* The drawing. Each frame is an <svg> of its own, which clips its label, and is placed in percent of the
- * window. The picture is whole without its script, which zooms, searches and scrolls. */
+ * window. The picture is complete without its script, which zooms, searches and scrolls. */
 #include "config.h"
 
-#include "stacks.h"
+#include "graph.h"
 
-enum { ROW = 18, ABOVE = 56, BELOW = 34, NARROWEST = 20000 }; // pixels; and parts of the whole width
-
-/* A label needs about so many percent of the width. */
-#define LABELLED 2
-
-static const char style[] =
-	"<style>\n"
-	":root { width: 100%; background: #fff; font: 12px system-ui, sans-serif; fill: #1b1b1b }\n"
-	".bar { fill: #fff; opacity: .92 }\n"
-	"#title { font-size: 16px; font-weight: 600 }\n"
-	"#about, #details { fill: #555 }\n"
-	"#reset, #search { fill: #0b57d0; cursor: pointer; text-anchor: end }\n"
-	"#frames svg { cursor: pointer }\n"
-	"#frames rect { stroke: #fff; stroke-width: .5 }\n"
-	"#frames svg:hover rect { stroke: #000; stroke-width: 2 }\n"
-	"#frames .hidden, #frames .narrow text, #reset.hidden { display: none }\n"
-	"#frames .caller { opacity: .55 }\n"
-	"#frames .found rect { fill: #d98cf0 }\n"
-	"</style>\n";
-
-// clang-format off
-static const char script[] =
-	"<script><![CDATA[\n"
-	"const byId = id => document.getElementById(id), slack = 1e-5;\n"
-	"const frames = new Map([...byId('frames').children].map(node => {\n"
-	"  const [x, y, width] = ['x', 'y', 'width'].map(name => parseFloat(node.getAttribute(name)));\n"
-	"  return [node, { x, y, width, name: node.querySelector('text').textContent }];\n"
-	"}));\n"
-	"const [root] = frames.values();\n"
-	"const holds = (outer, inner) => outer.y >= inner.y && outer.x - slack <= inner.x &&\n"
-	"  inner.x + inner.width <= outer.x + outer.width + slack;\n"
-	"function zoom(focus) {\n"
-	"  for (const [node, frame] of frames) {\n"
-	"    const isInside = holds(focus, frame), isCaller = !isInside && holds(frame, focus);\n"
-	"    const width = isInside ? 100 * frame.width / focus.width : 100;\n"
-	"    node.setAttribute('x', (isInside ? 100 * (frame.x - focus.x) / focus.width : 0) + '%');\n"
-	"    node.setAttribute('width', width + '%');\n"
-	"    node.classList.toggle('hidden', !isInside && !isCaller);\n"
-	"    node.classList.toggle('caller', isCaller);\n"
-	"    node.classList.toggle('narrow', width < " G_STRINGIFY(LABELLED) ");\n"
-	"  }\n"
-	"  byId('reset').classList.toggle('hidden', focus === root);\n"
-	"}\n"
-	"function search(text) {\n"
-	"  let share = 0, end = -1;\n"
-	"  for (const [node, frame] of frames) {\n"
-	"    const isFound = Boolean(text) && frame !== root &&\n"
-	"      frame.name.toLowerCase().includes(text.toLowerCase());\n"
-	"    node.classList.toggle('found', isFound);\n"
-	"    if (isFound && frame.x >= end - slack) [share, end] = [share + frame.width, frame.x + frame.width];\n"
-	"  }\n"
-	"  byId('search').textContent = text ? `${text}: ${share.toFixed(2)}%` : 'Search';\n"
-	"}\n"
-	"const height = document.documentElement.height.baseVal.value;\n"
-	"function keepBarsInView() {\n"
-	"  byId('heading').setAttribute('transform', `translate(0 ${scrollY})`);\n"
-	"  byId('footing').setAttribute('transform', `translate(0 ${Math.min(0, scrollY + innerHeight - height)})`);\n"
-	"}\n"
-	"byId('frames').onclick = event => {\n"
-	"  const frame = frames.get(event.target.parentNode);\n"
-	"  if (frame) zoom(frame);\n"
-	"};\n"
-	"byId('frames').onmouseover = event =>\n"
-	"  byId('details').textContent = event.target.parentNode.querySelector('title').textContent;\n"
-	"byId('reset').onclick = () => zoom(root);\n"
-	"byId('search').onclick = () => search(prompt('Mark the functions whose name contains:'));\n"
-	"onkeydown = event => { if (event.key === 'Escape' && root) { zoom(root); search(''); } };\n"
-	"onscroll = onresize = keepBarsInView;\n"
-	"onload = () => { scrollTo(0, height); keepBarsInView(); };\n"
-	"]]></script>\n";
-// clang-format on
+enum { ROW = 18, ABOVE = 72, BELOW = 44 }; // pixels
+enum { NARROWEST = 20000 };		   // parts of the whole width
+enum { LABELLED = 2 };			   // percent of the width that a label needs
 
 typedef struct {
 	LttvOutput *out;
-	uint64_t whole; // the period of the event
+	const Graph *graph;
+	double largest_change; // of any frame that is drawn
 } Drawing;
 
 static bool is_drawn(const Drawing *drawing, const Frame *frame)
 {
-	return frame->period > drawing->whole / NARROWEST;
+	return frame->weight > drawing->graph->root.weight / NARROWEST;
 }
 
-static unsigned count_rows(const Drawing *drawing, const Frame *frame)
+static double change_of(const Frame *frame)
 {
+	return (double)frame->weight - (double)frame->base;
+}
+
+/* Returns: the number of rows from @frame up. */
+static unsigned survey(Drawing *drawing, const Frame *frame)
+{
+	drawing->largest_change = MAX(drawing->largest_change, ABS(change_of(frame)));
 	unsigned above = 0;
-	for (const GSList *link = frame->callees; link; link = link->next) {
-		unsigned rows = is_drawn(drawing, link->data) ? count_rows(drawing, link->data) : 0;
+	for (const Frame *callee = frame->callees; callee; callee = callee->next) {
+		unsigned rows = is_drawn(drawing, callee) ? survey(drawing, callee) : 0;
 		above = MAX(above, rows);
 	}
 	return above + 1;
@@ -102,92 +42,208 @@ static void write_text(LttvOutput *out, const char *text)
 }
 
 /* printf would follow the locale. */
-static void write_percent(const Drawing *drawing, uint64_t period, const char *format)
+static void write_number(LttvOutput *out, const char *format, double number, const char *unit)
 {
 	char text[G_ASCII_DTOSTR_BUF_SIZE];
-	lttv_output_string(drawing->out, g_ascii_formatd(text, sizeof text, format,
-							 100.0 * (double)period / (double)drawing->whole));
-	lttv_output_string(drawing->out, "%");
+	lttv_output_string(out, g_ascii_formatd(text, sizeof text, format, number));
+	lttv_output_string(out, unit);
+}
+
+static void write_share(const Drawing *drawing, uint64_t weight, const char *format)
+{
+	write_number(drawing->out, format, 100.0 * (double)weight / (double)drawing->graph->root.weight, "%");
+}
+
+static void write_duration(LttvOutput *out, uint64_t ns)
+{
+	static const char *const units[] = { " ns", " us", " ms", " s" };
+	double value = (double)ns;
+	size_t unit = 0;
+	for (; value >= 1000 && unit + 1 < G_N_ELEMENTS(units); unit++)
+		value /= 1000;
+	write_number(out,
+		     unit == 0 || value >= 100 ? "%.0f"
+		     : value >= 10	       ? "%.1f"
+					       : "%.2f",
+		     value, units[unit]);
+}
+
+static void write_amount(const Drawing *drawing, const Frame *frame)
+{
+	if (drawing->graph->kind == WEIGHT_PERIOD)
+		lttv_output_printf(drawing->out, "%" G_GUINT64_FORMAT " sample%s", frame->samples,
+				   frame->samples == 1 ? "" : "s");
+	else
+		write_duration(drawing->out, frame->weight);
+}
+
+static void write_change(const Drawing *drawing, const Frame *frame)
+{
+	if (frame->base == 0)
+		lttv_output_string(drawing->out, "new");
+	else
+		write_number(drawing->out, "%+.1f", 100.0 * change_of(frame) / (double)frame->base,
+			     "% from the base");
 }
 
 /* The kind gives the hue, and the name a shade that is the same wherever the function is. */
-static unsigned colour_of(const Frame *frame)
+static unsigned colour_of_kind(const Frame *frame)
 {
 	static const struct {
 		unsigned first, step;
-	} shades[] = { [FRAME_EVENT] = { 0xd9dce1, 0 },
-		       [FRAME_THREAD] = { 0xbfc5ce, 0x010101 },
-		       [FRAME_USER] = { 0xf98e4f, 0x000502 },
-		       [FRAME_KERNEL] = { 0x6fb0e6, 0x040201 } };
+	} shades[] = { [FRAME_EVENT] = { 0xd9dce1, 0 },		[FRAME_THREAD] = { 0xbfc5ce, 0x010101 },
+		       [FRAME_USER] = { 0xf98e4f, 0x000302 },	[FRAME_INLINED] = { 0xf6e07a, 0x000102 },
+		       [FRAME_KERNEL] = { 0x6fb0e6, 0x040201 }, [FRAME_REGION] = { 0x74c48f, 0x040201 } };
 	return shades[frame->kind].first + shades[frame->kind].step * (g_str_hash(frame->name) % 17);
+}
+
+/* From grey to red for a frame that grew, and to blue for one that shrank. */
+static unsigned colour_of_change(const Drawing *drawing, const Frame *frame)
+{
+	const unsigned grey = 0xe6e6e6, full = change_of(frame) > 0 ? 0xf2584b : 0x4b8df2;
+	double strength = ABS(change_of(frame)) / MAX(drawing->largest_change, 1);
+	unsigned colour = 0;
+	for (unsigned shift = 0; shift < 24; shift += 8)
+		colour |= (unsigned)((grey >> shift & 0xff) * (1 - strength) +
+				     (full >> shift & 0xff) * strength + 0.5)
+			  << shift;
+	return colour;
+}
+
+static void write_tooltip(const Drawing *drawing, const Frame *frame, const char *name)
+{
+	LttvOutput *out = drawing->out;
+	lttv_output_string(out, "<title>");
+	write_text(out, name);
+	lttv_output_string(out, frame->kind == FRAME_INLINED ? " (inlined, " : " (");
+	write_amount(drawing, frame);
+	lttv_output_string(out, ", ");
+	write_share(drawing, frame->weight, "%.2f");
+	if (drawing->graph->is_compared) {
+		lttv_output_string(out, "; ");
+		write_change(drawing, frame);
+	}
+	lttv_output_string(out, ")</title>");
 }
 
 static void draw_frame(const Drawing *drawing, const Frame *frame, uint64_t before, unsigned y)
 {
 	LttvOutput *out = drawing->out;
-	const char *name = frame->kind == FRAME_EVENT ? "all" : frame->name;
-	bool is_narrow = 100.0 * (double)frame->period < LABELLED * (double)drawing->whole;
+	const Graph *graph = drawing->graph;
+	const char *name = frame == &graph->root ? "all" : frame->name;
+	bool is_narrow = 100.0 * (double)frame->weight < LABELLED * (double)graph->root.weight;
 	lttv_output_printf(out, "<svg%s y=\"%u\" height=\"%d\" x=\"", is_narrow ? " class=\"narrow\"" : "", y,
 			   ROW);
-	write_percent(drawing, before, "%.6f");
+	write_share(drawing, before, "%.6f");
 	lttv_output_string(out, "\" width=\"");
-	write_percent(drawing, frame->period, "%.6f");
-	lttv_output_string(out, "\"><title>");
-	write_text(out, name);
-	lttv_output_printf(out, " (%" G_GUINT64_FORMAT " sample%s, ", frame->samples,
-			   frame->samples == 1 ? "" : "s");
-	write_percent(drawing, frame->period, "%.2f");
-	lttv_output_printf(
-		out, ")</title><rect width=\"100%%\" height=\"%d\" fill=\"#%06x\"/><text x=\"4\" y=\"13\">",
-		ROW - 1, colour_of(frame));
+	write_share(drawing, frame->weight, "%.6f");
+	lttv_output_string(out, "\">");
+	write_tooltip(drawing, frame, name);
+	lttv_output_printf(out, "<rect width=\"100%%\" height=\"%d\" fill=\"#%06x\"/><text x=\"4\" y=\"13\">",
+			   ROW - 1,
+			   graph->is_compared ? colour_of_change(drawing, frame) : colour_of_kind(frame));
 	write_text(out, name);
 	lttv_output_string(out, "</text></svg>\n");
 
-	for (const GSList *link = frame->callees; link; link = link->next) {
-		const Frame *callee = link->data;
+	for (const Frame *callee = frame->callees; callee; callee = callee->next) {
 		if (is_drawn(drawing, callee))
 			draw_frame(drawing, callee, before, y - ROW);
-		before += callee->period;
+		before += callee->weight;
 	}
 }
 
-static void write_heading(const Frame *event, const char *source, LttvOutput *out)
+static uint64_t weight_gone(const Frame *frame)
 {
+	uint64_t gone = frame->weight == 0 ? frame->base : 0;
+	for (const Frame *callee = frame->callees; frame->weight > 0 && callee; callee = callee->next)
+		gone += weight_gone(callee);
+	return gone;
+}
+
+static void write_legend(const Drawing *drawing)
+{
+	LttvOutput *out = drawing->out;
+	const Graph *graph = drawing->graph;
+	if (!graph->is_compared) {
+		lttv_output_string(
+			out, graph->kind == WEIGHT_REGIONS
+				     ? ". A region's width is its total time."
+				     : ". User code is orange, or yellow if inlined; the kernel is blue.");
+		return;
+	}
+	lttv_output_string(out, ", ");
+	write_change(drawing, &graph->root);
+	lttv_output_string(out, ". Red grew, blue shrank.");
+	if (weight_gone(&graph->root) > 0) {
+		lttv_output_string(out, " Stacks that are gone are not drawn: ");
+		write_number(out, "%.1f",
+			     100.0 * (double)weight_gone(&graph->root) / (double)graph->root.base,
+			     "% of the base.");
+	}
+}
+
+static void write_about(const Drawing *drawing)
+{
+	const Graph *graph = drawing->graph;
+	if (graph->root.weight == 0) {
+		lttv_output_string(drawing->out, "There are no samples.");
+		return;
+	}
+	write_amount(drawing, &graph->root);
+	static const char *const what[] = {
+		[WEIGHT_PERIOD] = " of ", [WEIGHT_OFF_CPU] = " off CPU", [WEIGHT_REGIONS] = " in regions"
+	};
+	lttv_output_string(drawing->out, what[graph->kind]);
+	if (graph->kind == WEIGHT_PERIOD)
+		write_text(drawing->out, graph->root.name);
+	write_legend(drawing);
+}
+
+static void write_heading(const Drawing *drawing, const char *source)
+{
+	LttvOutput *out = drawing->out;
 	lttv_output_printf(out, "<g id=\"heading\"><rect class=\"bar\" width=\"100%%\" height=\"%d\"/>\n",
 			   ABOVE - 4);
 	lttv_output_string(out, "<text id=\"title\" x=\"1%\" y=\"24\">");
 	write_text(out, source);
-	lttv_output_string(out, "</text>\n<text id=\"about\" x=\"1%\" y=\"42\">");
-	if (event->samples > 0) {
-		lttv_output_printf(out, "%" G_GUINT64_FORMAT " samples of ", event->samples);
-		write_text(out, event->name);
-		lttv_output_string(out, ". User code is orange, the kernel blue. Click a frame to zoom.");
-	} else {
-		lttv_output_string(out, "There are no samples.");
-	}
+	lttv_output_string(out, "</text>\n<text id=\"about\" x=\"1%\" y=\"44\">");
+	write_about(drawing);
 	lttv_output_string(out,
-			   "</text>\n<text id=\"search\" x=\"99%\" y=\"24\">Search</text>\n"
-			   "<text id=\"reset\" class=\"hidden\" x=\"99%\" y=\"42\">Reset zoom</text></g>\n");
+			   "</text>\n<foreignObject y=\"6\" width=\"99%\" height=\"28\">"
+			   "<div xmlns=\"http://www.w3.org/1999/xhtml\" id=\"controls\">"
+			   "<input id=\"search\" type=\"search\" placeholder=\"Search (/)\" "
+			   "aria-label=\"Search\"/></div></foreignObject>\n"
+			   "<text id=\"share\" x=\"99%\" y=\"62\"/>\n"
+			   "<text id=\"reset\" class=\"hidden\" x=\"1%\" y=\"62\">Reset zoom</text></g>\n");
 }
 
-void write_svg(const Frame *event, const char *source, LttvOutput *out)
+static void write_footing(LttvOutput *out, unsigned y)
 {
-	Drawing drawing = { out, event->period };
-	unsigned bottom = ABOVE + ROW * count_rows(&drawing, event);
+	lttv_output_printf(out,
+			   "<g id=\"footing\" data-y=\"%u\"><rect class=\"bar\" y=\"%u\" width=\"100%%\" "
+			   "height=\"%d\"/>\n"
+			   "<text id=\"details\" x=\"1%%\" y=\"%u\"/>\n"
+			   "<text id=\"keys\" x=\"1%%\" y=\"%u\">Click or Enter: zoom · Backspace: zoom out "
+			   "· Arrows: select · "
+			   "/: search · n, N: next, previous match · Esc: reset</text></g>\n",
+			   y, y, BELOW, y + ROW, y + 2 * ROW);
+}
+
+void write_svg(const Graph *graph, const char *source, LttvOutput *out)
+{
+	Drawing drawing = { out, graph };
+	unsigned bottom = ABOVE + ROW * survey(&drawing, &graph->root);
 	lttv_output_printf(out,
 			   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-			   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"1200\" height=\"%u\">\n",
-			   bottom + BELOW);
-	lttv_output_string(out, style);
-	lttv_output_string(out, "<svg id=\"frames\" x=\"1%\" width=\"98%\">\n");
-	if (is_drawn(&drawing, event))
-		draw_frame(&drawing, event, 0, bottom - ROW);
-	lttv_output_printf(
-		out,
-		"</svg>\n<g id=\"footing\"><rect class=\"bar\" y=\"%u\" width=\"100%%\" height=\"%d\"/>"
-		"<text id=\"details\" x=\"1%%\" y=\"%u\"/></g>\n",
-		bottom, BELOW, bottom + ROW);
-	write_heading(event, source, out);
-	lttv_output_string(out, script);
-	lttv_output_string(out, "</svg>\n");
+			   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"1200\" "
+			   "height=\"%u\">\n<style>\n%s</style>\n"
+			   "<g id=\"ground\"><svg id=\"frames\" x=\"1%%\" width=\"98%%\" height=\"%u\" "
+			   "data-layout='{\"row\": %d, \"above\": %d, \"below\": %d, \"labelled\": %d}'>\n",
+			   bottom + BELOW, flame_graph_style, bottom, ROW, ABOVE, BELOW, LABELLED);
+	if (is_drawn(&drawing, &graph->root))
+		draw_frame(&drawing, &graph->root, 0, bottom - ROW);
+	lttv_output_string(out, "</svg></g>\n");
+	write_footing(out, bottom);
+	write_heading(&drawing, source);
+	lttv_output_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_graph_script);
 }

@@ -1,5 +1,5 @@
 module_LTLIBRARIES += modules/libreport.la
-modules_libreport_la_SOURCES = modules/report/report.c
+modules_libreport_la_SOURCES = modules/report/neighbours.c modules/report/report.c modules/report/report.h
 modules_libreport_la_LIBADD = $(MODULE_LIBS)
 modules_libreport_la_LDFLAGS = $(MODULE_LINKING)
 

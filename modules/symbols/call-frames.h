@@ -1,0 +1,65 @@
+/* Call frame information (.eh_frame and .debug_frame): how to get from a frame's registers to its caller's.
+ */
+#ifndef SYMBOLS_CALL_FRAMES_H
+#define SYMBOLS_CALL_FRAMES_H
+
+#include "program.h"
+
+#include <ltt/sample.h>
+
+/** Registers have their DWARF numbers. */
+enum { N_REGISTERS = 33 };
+
+typedef struct {
+	const char *names[2]; // as uname -m and perf spell it
+	unsigned n_registers; // that a function may save
+	uint8_t program_counter, stack_pointer, frame_pointer;
+	uint64_t address_mask;	       // what remains of a return address without its signature
+	int8_t from_perf[N_REGISTERS]; // by perf's number of a register; -1 for one that we do not need
+} Architecture;
+
+/** A thread, stopped in one of its frames. */
+typedef struct {
+	const Architecture *architecture;
+	uint64_t registers[N_REGISTERS];
+	bool is_in_call; // the program counter is a return address, and so follows the current instruction
+	const uint64_t *stack;
+	uint64_t stack_start, stack_size;
+} Machine;
+
+typedef enum {
+	UNWIND_STEPPED,
+	UNWIND_COMPLETE,
+	UNWIND_SHORT_COPY,
+	UNWIND_NO_FILE,
+	UNWIND_NO_RULE,
+	UNWIND_UNSUPPORTED,
+	UNWIND_NO_USER_STACK, // a deferred one never came
+	N_UNWIND_RESULTS,
+} UnwindResult;
+
+/** Fails if the copy of the stack does not hold the word at @address. */
+static inline bool machine_load(const Machine *machine, uint64_t address, uint64_t *word)
+{
+	uint64_t offset = address - machine->stack_start;
+	if (offset >= machine->stack_size || offset % sizeof *word != 0)
+		return false;
+	*word = machine->stack[offset / sizeof *word];
+	return true;
+}
+
+#ifdef HAVE_DW
+
+/** Moves @machine to the caller of the instruction at the file @offset of @program. */
+UnwindResult program_unwind(Program *program, uint64_t offset, Machine *machine);
+
+/** Evaluates a DWARF expression of a rule. Returns: %UNWIND_STEPPED if @result is set. */
+UnwindResult evaluate(const Dwarf_Op *ops, size_t n_ops, const Machine *machine, uint64_t cfa,
+		      uint64_t *result);
+
+#else
+
+#define program_unwind(program, offset, machine) UNWIND_UNSUPPORTED
+
+#endif
+#endif
