@@ -1,46 +1,45 @@
-#include "events.h"
+#include "json.h"
+#include "sources.h"
 
-#include <math.h>
+enum { MOST_COLUMNS = 1000, UNKEPT = MOST_COLUMNS }; // a slot for what no query reads
+enum { TS, CPU, TID, UTID, TRACE, N_COMMON };
 
-enum { MOST_COLUMNS = 1000, N_COMMON = 5 };
-
-static const char *const common_columns[] = { "ts", "cpu", "tid", "utid", "trace", NULL };
+static const char *const common_columns[N_COMMON] = { "ts", "cpu", "tid", "utid", "trace" };
 
 /** Types of one name share it, and it has the fields of them all. */
 typedef struct {
-	char *name;
-	GHashTable *columns; // in lower case, as SQL compares them; NULL until the table exists
+	Table *table;
+	GHashTable *columns; // their indexes, by name in lower case, as SQL compares them
 } EventTable;
 
 struct Events {
-	Database *database;
-	Model *model;
+	Catalog *catalog;
 	LttvState *state;
-	bool fills;
-	GPtrArray *tables;
-	GHashTable *by_event; // the same tables
-	GHashTable *taken;    // their names, in lower case
+	bool lists_all;
+	GHashTable *by_name; // of EventTable
+	GPtrArray *fillers;  // by type id
 	LttValues *values;
 	GPtrArray *texts; // of GString
-	GArray *cells;
+	LttvCell cells[UNKEPT + 1];
 };
 
 typedef struct {
 	Events *events;
 	const LttEventType *type;
-	EventTable *table;
-	sqlite3_stmt *insert;
-	uint32_t *places; // in a row, by a field's index; 0 for one that has no column. NULL until it is
-			  // prepared
-	uint32_t n_cells;
+	EventTable *target;
+	uint32_t *columns; // by a field's index; 0 for one that has none. NULL until the columns are added
+
+	// From the first event on:
+	const LttField **kept; // the fields that have a slot, ending in NULL
+	uint32_t *slots;       // by a field's index
+	uint32_t common_slots[N_COMMON];
 } Filler;
 
-static void table_free(void *data)
+static void event_table_free(void *data)
 {
-	EventTable *table = data;
-	g_clear_pointer(&table->columns, g_hash_table_unref);
-	g_free(table->name);
-	g_free(table);
+	EventTable *target = data;
+	g_hash_table_unref(target->columns);
+	g_free(target);
 }
 
 static void text_free(void *text)
@@ -48,176 +47,110 @@ static void text_free(void *text)
 	g_string_free(text, true);
 }
 
-static GHashTable *name_set_new(const char *const *names)
+static GHashTable *name_set_new(void)
 {
 	GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	for (; names && *names; names++)
-		g_hash_table_add(set, g_strdup(*names));
+	for (unsigned i = 0; i < N_COMMON; i++)
+		g_hash_table_insert(set, g_strdup(common_columns[i]), NULL);
 	return set;
 }
 
-Events *events_new(Database *database, Model *model, LttvState *state, bool fills)
+static LttvCellKind column_type(const LttField *field)
 {
-	Events *events = g_new(Events, 1);
-	*events = (Events){ database,
-			    model,
-			    state,
-			    fills,
-			    .tables = g_ptr_array_new_with_free_func(table_free),
-			    .by_event = g_hash_table_new(g_str_hash, g_str_equal),
-			    .taken = name_set_new(model_tables),
-			    .values = ltt_values_new(),
-			    .texts = g_ptr_array_new_with_free_func(text_free),
-			    .cells = g_array_new(false, true, sizeof(LttvCell)) };
+	if (field->kind <= LTT_KIND_ENUM && !field->is_signed && field->bits == 64)
+		return LTTV_CELL_UINT;
+	return field->kind <= LTT_KIND_ENUM	 ? LTTV_CELL_INT
+	       : field->kind == LTT_KIND_FLOAT	 ? LTTV_CELL_REAL
+	       : field->kind == LTT_KIND_VARIANT ? LTTV_CELL_NULL
+						 : LTTV_CELL_TEXT;
+}
+
+/* @taken has the names that this type has used. */
+static void add_scope(Filler *filler, const LttField *scope, const char *prefix, GHashTable *taken)
+{
+	Table *table = filler->target->table;
+	for (uint32_t i = 0; scope && i < scope->n_members; i++) {
+		const LttField *field = scope->members[i];
+		g_autofree char *name = take_name(taken, field->name ? field->name : "", prefix);
+		g_autofree char *key = g_ascii_strdown(name, -1);
+		uint32_t column = GPOINTER_TO_UINT(g_hash_table_lookup(filler->target->columns, key));
+		if (!column && table->columns->len == MOST_COLUMNS) {
+			lttv_warn(filler->events->catalog->context,
+				  "table %s: the fields from %s on are skipped, past the limit of %d columns",
+				  table->name, name, MOST_COLUMNS);
+			return;
+		}
+		if (!column) {
+			column = table->columns->len;
+			g_hash_table_insert(filler->target->columns, g_steal_pointer(&key),
+					    GUINT_TO_POINTER(column));
+			table_add_column(table, name, column_type(field),
+					 field->display == LTT_DISPLAY_HEX ? LTTV_UNIT_ADDRESS
+									   : LTTV_UNIT_NONE);
+		}
+		Column *shared = &g_array_index(table->columns, Column, column);
+		if (shared->type == LTTV_CELL_UINT && field->is_signed) // another type of this name differs
+			shared->type = LTTV_CELL_INT;
+		filler->columns[field->index] = column;
+	}
+}
+
+static void add_columns(Filler *filler)
+{
+	Table *table = filler->target->table;
+	for (unsigned i = table->columns->len; i < N_COMMON; i++)
+		table_add_column(table, common_columns[i], LTTV_CELL_INT,
+				 i == TS ? LTTV_UNIT_TIME : LTTV_UNIT_NONE);
+	filler->columns =
+		lttv_alloc(filler->events->catalog->context, (filler->type->n_fields + 1) * sizeof(uint32_t));
+	g_autoptr(GHashTable) taken = name_set_new();
+	add_scope(filler, filler->type->fields, "field_", taken);
+	add_scope(filler, filler->type->context, "context_", taken);
+}
+
+static void declare(Events *events, const LttEventType *type)
+{
+	EventTable *target = g_hash_table_lookup(events->by_name, type->name);
+	if (!target) {
+		target = g_new(EventTable, 1);
+		*target = (EventTable){ catalog_add(events->catalog, type->name, "event_", NULL),
+					g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+		g_hash_table_insert(events->by_name, (char *)type->name, target);
+	}
+	Filler *filler = lttv_alloc(events->catalog->context, sizeof *filler);
+	*filler = (Filler){ events, type, target };
+	g_ptr_array_add(events->fillers, filler);
+	if (catalog_may_name(events->catalog, target->table))
+		add_columns(filler);
+}
+
+Events *events_new(Catalog *catalog, bool lists_all)
+{
+	Events *events = g_new0(Events, 1);
+	events->catalog = catalog;
+	events->state = lttv_state_get(catalog->context);
+	events->lists_all = lists_all;
+	events->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, event_table_free);
+	events->fillers = g_ptr_array_new();
+	events->values = ltt_values_new();
+	events->texts = g_ptr_array_new_with_free_func(text_free);
+	for (const LttEventType *type;
+	     (type = ltt_reader_type(lttv_reader(catalog->context), events->fillers->len));)
+		declare(events, type);
 	return events;
 }
 
 void events_free(Events *events)
 {
-	g_array_unref(events->cells);
 	g_ptr_array_unref(events->texts);
 	ltt_values_free(events->values);
-	g_hash_table_unref(events->taken);
-	g_hash_table_unref(events->by_event);
-	g_ptr_array_unref(events->tables);
+	g_ptr_array_unref(events->fillers);
+	g_hash_table_unref(events->by_name);
 	g_free(events);
 }
 
-/* Returns @name; or, if that is taken, with @prefix; or else with a number too. */
-static char *take_name(GHashTable *taken, const char *name, const char *prefix)
-{
-	g_autofree char *valid = g_utf8_make_valid(name, -1);
-	for (unsigned n = !*valid || g_ascii_strncasecmp(valid, "sqlite_", strlen("sqlite_")) == 0;; n++) {
-		g_autofree char *candidate = n < 2 ? g_strconcat(n ? prefix : "", valid, NULL)
-						   : g_strdup_printf("%s%s_%u", prefix, valid, n);
-		if (g_hash_table_add(taken, g_ascii_strdown(candidate, -1)))
-			return g_steal_pointer(&candidate);
-	}
-}
-
-static const char *column_type(const LttField *field)
-{
-	return field->kind <= LTT_KIND_ENUM	 ? "INTEGER"
-	       : field->kind == LTT_KIND_FLOAT	 ? "REAL"
-	       : field->kind == LTT_KIND_VARIANT ? ""
-						 : "TEXT";
-}
-
-typedef struct {
-	GHashTable *taken;    // by this type
-	sqlite3_str *names;   // of all its columns
-	sqlite3_str *missing; // the definitions of those that the table lacks
-	bool is_new;
-} Columns;
-
-static void add_columns(Filler *filler, const LttField *scope, const char *prefix, Columns *columns)
-{
-	EventTable *table = filler->table;
-	for (uint32_t i = 0; scope && i < scope->n_members; i++) {
-		const LttField *field = scope->members[i];
-		g_autofree char *name = take_name(columns->taken, field->name ? field->name : "", prefix);
-		g_autofree char *key = g_ascii_strdown(name, -1);
-		if (!g_hash_table_contains(table->columns, key)) {
-			if (g_hash_table_size(table->columns) == MOST_COLUMNS) {
-				lttv_warn(filler->events->database->context,
-					  "table %s: the fields from %s on are left out, past the limit of "
-					  "%d columns",
-					  table->name, name, MOST_COLUMNS);
-				return;
-			}
-			g_hash_table_add(table->columns, g_steal_pointer(&key));
-			if (columns->is_new)
-				sqlite3_str_appendf(columns->missing, ", \"%w\" %s", name,
-						    column_type(field));
-			else
-				sqlite3_str_appendf(columns->missing, "ALTER TABLE \"%w\" ADD \"%w\" %s;",
-						    table->name, name, column_type(field));
-		}
-		sqlite3_str_appendf(columns->names, ", \"%w\"", name);
-		filler->places[field->index] = filler->n_cells++;
-	}
-}
-
-static void prepare(Filler *filler)
-{
-	Database *database = filler->events->database;
-	EventTable *table = filler->table;
-	g_autoptr(GHashTable) taken = name_set_new(common_columns);
-	Columns columns = { taken, sqlite3_str_new(NULL), sqlite3_str_new(NULL), .is_new = !table->columns };
-	if (columns.is_new)
-		table->columns = name_set_new(common_columns);
-	filler->places = lttv_alloc(database->context, filler->type->n_fields * sizeof(uint32_t));
-	filler->n_cells = N_COMMON;
-	sqlite3_str_appendf(columns.names, "INSERT INTO \"%w\" (ts, cpu, tid, utid, trace", table->name);
-	add_columns(filler, filler->type->fields, "field_", &columns);
-	add_columns(filler, filler->type->context, "context_", &columns);
-
-	char *missing = sqlite3_str_finish(columns.missing);
-	if (columns.is_new)
-		database_run(database,
-			     "CREATE TABLE \"%w\" (ts INTEGER, cpu INTEGER, tid INTEGER, utid INTEGER, trace "
-			     "INTEGER%s)",
-			     table->name, missing);
-	else
-		database_run(database, "%s", missing);
-	sqlite3_free(missing);
-	for (uint32_t i = 0; i < filler->n_cells; i++)
-		sqlite3_str_appendall(columns.names, i == 0 ? ") VALUES (?" : ", ?");
-	sqlite3_str_appendall(columns.names, ")");
-	char *insert = sqlite3_str_finish(columns.names);
-	filler->insert = database_prepare(database, insert);
-	sqlite3_free(insert);
-}
-
-static const LttValue *chosen(const LttValue *value)
-{
-	while (value->field->kind == LTT_KIND_VARIANT && value->length > 0)
-		value++;
-	return value;
-}
-
-static void append_json_string(GString *json, const char *text, size_t length)
-{
-	size_t start = g_string_append_c(json, '"')->len;
-	g_string_set_size(json, start + LTTV_ESCAPE_GROWTH * length);
-	g_string_truncate(json, (size_t)(lttv_put_escaped(json->str + start, text, length, LTTV_ESCAPE_JSON) -
-					 json->str));
-	g_string_append_c(json, '"');
-}
-
-static void append_json(GString *json, const LttValue *value)
-{
-	value = chosen(value);
-	const LttField *field = value->field;
-	char number[LTTV_NUMBER_ROOM];
-	if (field->kind <= LTT_KIND_ENUM) {
-		g_string_append_len(json, number,
-				    (field->is_signed ? lttv_put_int(number, value->i)
-						      : lttv_put_uint(number, value->u)) -
-					    number);
-	} else if (field->kind == LTT_KIND_FLOAT && isfinite(value->f)) {
-		g_string_append_len(json, number, lttv_put_double(number, value->f, false) - number);
-	} else if (field->kind == LTT_KIND_FLOAT || field->kind == LTT_KIND_VARIANT) {
-		g_string_append(json, "null");
-	} else if (field->kind == LTT_KIND_STRING) {
-		append_json_string(json, value->text, value->length);
-	} else {
-		bool is_object = field->kind == LTT_KIND_STRUCT;
-		g_string_append_c(json, is_object ? '{' : '[');
-		LTT_FOR_EACH_PART(part, value) {
-			g_string_append(json, part == value + 1 ? "" : ",");
-			if (is_object) {
-				append_json_string(json, part->field->name, strlen(part->field->name));
-				g_string_append_c(json, ':');
-			}
-			append_json(json, part);
-		}
-		g_string_append_c(json, is_object ? '}' : ']');
-	}
-}
-
-/* A compound value becomes JSON, in a string that is kept for its @place in the row. */
-static LttvCell cell_of(GPtrArray *texts, uint32_t place, const LttValue *value)
+/* A compound value becomes JSON, in a string that is kept for its @slot in the row. */
+static LttvCell cell_of(GPtrArray *texts, uint32_t slot, const LttValue *value)
 {
 	value = chosen(value);
 	LttKind kind = value->field->kind;
@@ -227,69 +160,93 @@ static LttvCell cell_of(GPtrArray *texts, uint32_t place, const LttValue *value)
 		return kind == LTT_KIND_STRING
 			       ? lttv_text_sized(value->length ? value->text : "", value->length)
 			       : lttv_null();
-	while (texts->len <= place)
+	while (texts->len <= slot)
 		g_ptr_array_add(texts, g_string_new(NULL));
-	GString *json = g_string_truncate(texts->pdata[place], 0);
+	GString *json = g_string_truncate(texts->pdata[slot], 0);
 	append_json(json, value);
 	return lttv_text_sized(json->str, (uint32_t)json->len);
+}
+
+static uint32_t slot_of(const Table *table, uint32_t column)
+{
+	uint32_t slot = table_column(table, column)->slot;
+	return slot == NO_SLOT ? UNKEPT : slot;
+}
+
+static void prepare(Filler *filler)
+{
+	if (!filler->columns)
+		add_columns(filler);
+	const LttEventType *type = filler->type;
+	const Table *table = filler->target->table;
+	LttvContext *context = filler->events->catalog->context;
+	for (uint32_t i = 0; i < N_COMMON; i++)
+		filler->common_slots[i] = slot_of(table, i);
+	filler->slots = lttv_alloc(context, (type->n_fields + 1) * sizeof(uint32_t));
+	const LttField **kept = filler->kept = lttv_alloc(context, (type->n_fields + 1) * sizeof(LttField *));
+	const LttField *scopes[] = { type->fields, type->context };
+	for (size_t i = 0; i < G_N_ELEMENTS(scopes) && scopes[i]; i++) {
+		for (uint32_t j = 0; j < scopes[i]->n_members; j++) {
+			const LttField *field = scopes[i]->members[j];
+			uint32_t column = filler->columns[field->index];
+			filler->slots[field->index] = column ? slot_of(table, column) : UNKEPT;
+			if (filler->slots[field->index] != UNKEPT)
+				*kept++ = field;
+		}
+	}
+}
+
+/* Returns false unless each kept field is an integer that needs no decoding. */
+static bool load_fields(const Filler *filler, const LttEvent *event, LttvCell *cells)
+{
+	for (const LttField *const *field = filler->kept; *field; field++) {
+		if ((*field)->shortcut.int_end > event->size)
+			return false;
+		cells[filler->slots[(*field)->index]] =
+			lttv_int(ltt_shortcut_int(event, &(*field)->shortcut));
+	}
+	return true;
+}
+
+static void decode_fields(const Filler *filler, const LttEvent *event, LttvCell *cells)
+{
+	const LttField *scopes[] = { event->type->fields, event->type->context };
+	for (size_t i = 0; i < G_N_ELEMENTS(scopes) && scopes[i]; i++) {
+		const LttValue *scope = ltt_event_decode(event, scopes[i], filler->events->values);
+		LTT_FOR_EACH_PART(part, scope) {
+			uint32_t slot = filler->slots[part->field->index];
+			if (slot != UNKEPT)
+				cells[slot] = cell_of(filler->events->texts, slot, part);
+		}
+	}
 }
 
 static void add_event(void *data, const LttEvent *event)
 {
 	Filler *filler = data;
-	Events *events = filler->events;
-	if (LTT_UNLIKELY(!filler->places))
+	if (LTT_UNLIKELY(!filler->kept))
 		prepare(filler);
-	if (!events->fills)
+	const Table *table = filler->target->table;
+	if (!table->is_wanted)
 		return;
-	LttvCell *cells =
-		(LttvCell *)g_array_set_size(g_array_set_size(events->cells, 0), filler->n_cells)->data;
-	const LttvThread *thread = lttv_state_thread(events->state);
-	cells[0] = lttv_time(event->time);
-	cells[1] = lttv_id(event->cpu);
-	cells[2] = lttv_id(lttv_event_tid(event, thread));
-	cells[3] = model_event_utid(events->model, event, thread);
-	cells[4] = lttv_int(thread->trace->index);
-
-	const LttField *scopes[] = { event->type->fields, event->type->context };
-	for (size_t i = 0; i < G_N_ELEMENTS(scopes) && scopes[i]; i++) {
-		const LttValue *scope = ltt_event_decode(event, scopes[i], events->values);
-		LTT_FOR_EACH_PART(part, scope) {
-			uint32_t place = filler->places[part->field->index];
-			if (place)
-				cells[place] = cell_of(events->texts, place, part);
-		}
-	}
-	database_insert(events->database, filler->insert, cells, filler->n_cells);
-}
-
-static EventTable *table_for(Events *events, const LttEventType *type)
-{
-	EventTable *table = g_hash_table_lookup(events->by_event, type->name);
-	if (!table) {
-		table = g_new(EventTable, 1);
-		*table = (EventTable){ .name = take_name(events->taken, type->name, "event_") };
-		g_ptr_array_add(events->tables, table);
-		g_hash_table_insert(events->by_event, (char *)type->name, table);
-	}
-	return table;
+	LttvCell *cells = memset(filler->events->cells, 0, table->kept->len * sizeof(LttvCell));
+	const LttvThread *thread = lttv_state_thread(filler->events->state);
+	const uint32_t *slots = filler->common_slots;
+	cells[slots[TS]] = lttv_time(event->time);
+	cells[slots[CPU]] = lttv_id(event->cpu);
+	cells[slots[TID]] = lttv_id(lttv_event_tid(event, thread));
+	cells[slots[UTID]] = utid_cell(event->tid, thread);
+	cells[slots[TRACE]] = lttv_int(thread->trace->index);
+	if (!load_fields(filler, event, cells))
+		decode_fields(filler, event, cells);
+	rows_add(table->rows, cells, table->kept->len);
 }
 
 void events_bind(Events *events, const LttEventType *type)
 {
-	Database *database = events->database;
-	EventTable *table = table_for(events, type);
-	if (!database_wants(database, table->name))
-		return;
-	Filler *filler = lttv_alloc(database->context, sizeof *filler);
-	*filler = (Filler){ .events = events, .type = type, .table = table };
-	if (database->words) // a table that a query names exists, even if no such event comes
-		prepare(filler);
-	lttv_add_hook(database->context, type, LTTV_PRIORITY_DEFAULT, add_event, filler);
-}
-
-void events_list(const Events *events, GPtrArray *names)
-{
-	for (guint i = 0; i < events->tables->len; i++)
-		g_ptr_array_add(names, g_strdup(((const EventTable *)events->tables->pdata[i])->name));
+	if (type->id == events->fillers->len)
+		declare(events, type);
+	Filler *filler = events->fillers->pdata[type->id];
+	if (catalog_wants(events->catalog, filler->target->table) || events->lists_all)
+		lttv_add_hook(events->catalog->context, type, LTTV_PRIORITY_DEFAULT, add_event, filler);
 }

@@ -1,14 +1,15 @@
-/* Running the user's SQL. */
+/* Running the user's SQL. Each query has an SQLite connection of its own. */
 #ifndef SQL_QUERY_H
 #define SQL_QUERY_H
 
-#include "events.h"
+#include "catalog.h"
 
-/** Fails if the first statement of @query is wrong, so that the user hears before the trace is read. */
-bool query_check(const Database *database, const Events *events, const char *query, GError **error);
+#include <lttv/sql.h>
 
-/** Runs each statement. The rows of the last one become the table @name. */
-bool query_run(const Database *database, const Events *events, const char *query, const char *name,
-	       GError **error);
+/** Before reading: has @catalog keep what @text uses. Fails if its first statement is wrong. */
+bool query_plan(Catalog *catalog, const char *text, GError **error);
+
+/** After reading: runs all statements but the last. Returns: (transfer full) (nullable): the rows of that. */
+LttvSqlCursor *query_open(const Catalog *catalog, const char *text, GError **error);
 
 #endif
