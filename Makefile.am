@@ -58,5 +58,6 @@ include modules/flameGraph/Makefile.inc
 include modules/sql/Makefile.inc
 include modules/perfetto/Makefile.inc
 include modules/latency/Makefile.inc
+include modules/criticalPath/Makefile.inc
 include modules/timeline/Makefile.inc
 include doc/Makefile.inc
