@@ -60,5 +60,6 @@ include modules/perfetto/Makefile.inc
 include modules/latency/Makefile.inc
 include modules/criticalPath/Makefile.inc
 include modules/io/Makefile.inc
+include modules/locks/Makefile.inc
 include modules/timeline/Makefile.inc
 include doc/Makefile.inc
