@@ -61,5 +61,6 @@ include modules/latency/Makefile.inc
 include modules/criticalPath/Makefile.inc
 include modules/io/Makefile.inc
 include modules/locks/Makefile.inc
+include modules/spans/Makefile.inc
 include modules/timeline/Makefile.inc
 include doc/Makefile.inc
