@@ -23,27 +23,39 @@ static inline void put_int(GString *out, unsigned field, int64_t value)
 	put_varint(out, (uint64_t)value);
 }
 
+static inline void put_fixed64(GString *out, unsigned field, uint64_t value)
+{
+	value = GUINT64_TO_LE(value);
+	put_varint(out, field << WIRE_BITS | WIRE_FIXED64);
+	g_string_append_len(out, (const char *)&value, sizeof value);
+}
+
 static inline void put_double(GString *out, unsigned field, double value)
 {
 	uint64_t bits;
 	memcpy(&bits, &value, sizeof bits);
-	bits = GUINT64_TO_LE(bits);
-	put_varint(out, field << WIRE_BITS | WIRE_FIXED64);
-	g_string_append_len(out, (const char *)&bits, sizeof bits);
+	put_fixed64(out, field, bits);
+}
+
+/** Appends @bytes, and empties them. */
+static inline void move_bytes(GString *out, GString *bytes)
+{
+	g_string_append_len(out, bytes->str, (gssize)bytes->len);
+	g_string_truncate(bytes, 0);
 }
 
 /** Strict parsers refuse a string that is not UTF-8. */
 static inline void put_text(GString *out, unsigned field, const char *text, size_t length)
 {
-	g_autofree char *mended =
+	g_autofree char *valid =
 		g_utf8_validate_len(text, length, NULL) ? NULL : g_utf8_make_valid(text, (gssize)length);
-	length = mended ? strlen(mended) : length;
+	length = valid ? strlen(valid) : length;
 	put_varint(out, field << WIRE_BITS | WIRE_BYTES);
 	put_varint(out, length);
-	g_string_append_len(out, mended ? mended : text, (gssize)length);
+	g_string_append_len(out, valid ? valid : text, (gssize)length);
 }
 
-/** Leaves out a @text that is NULL or empty. */
+/** Skips a @text that is NULL or empty. */
 static inline void put_string(GString *out, unsigned field, const char *text)
 {
 	if (text && *text)
@@ -58,7 +70,7 @@ static inline size_t begin_message(GString *out, unsigned field)
 	return out->len;
 }
 
-/** Most messages are short; a long one is moved to make room for its length. */
+/** Most messages are short; a long one is moved to make space for its length. */
 static inline void end_message(GString *out, size_t start)
 {
 	size_t length = out->len - start, n = 0;
@@ -68,6 +80,15 @@ static inline void end_message(GString *out, size_t start)
 	out->str[start - 1] = (char)length;
 	if (n > 0)
 		g_string_insert_len(out, (gssize)start - 1, bytes, (gssize)n);
+}
+
+static inline void put_interned_string(GString *out, unsigned field, uint32_t id, const char *text)
+{
+	enum { ID = 1, TEXT = 2 };
+	size_t message = begin_message(out, field);
+	put_int(out, ID, id);
+	put_string(out, TEXT, text);
+	end_message(out, message);
 }
 
 #endif

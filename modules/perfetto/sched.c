@@ -1,109 +1,82 @@
 /* Runs and wake-ups, as the ftrace events sched_switch and sched_waking. */
-#include "export.h"
+#include "ftrace.h"
 
-enum { PACKET_BUNDLE = 1, BUNDLE_CPU = 1, BUNDLE_EVENT = 2 };
-enum { EVENT_TIME = 1, EVENT_TID = 2, EVENT_SWITCH = 4, EVENT_WAKING = 20 };
-enum { SWITCH_PREVIOUS = 1, SWITCH_STATE = 4, SWITCH_NEXT = 5, WAKING_THREAD = 1, WAKING_CPU = 5 };
-enum { USUAL_PRIORITY = 120, STATE_SLEEPING = 1, STATE_PREEMPTED = 256, BUNDLE_SIZE = 8 << 10 };
+#include <lttv/rules.h>
 
-typedef struct {
-	int32_t tid;
-	const char *name;
-} Task;
+enum { EVENT_SWITCH = 4, SWITCH_PREVIOUS = 1, SWITCH_STATE = 4, SWITCH_NEXT = 5 };
+enum { EVENT_WAKING = 20, WAKING_THREAD = 1, WAKING_CPU = 5 };
+enum { DEFAULT_PRIORITY = 120, STATE_SLEEPING = 1, STATE_PREEMPTED = 256 };
+enum { MOST_CPUS = 1024 }; // that Perfetto accepts
+enum { IN_HARD_IRQ = 0x08, IN_SOFT_IRQ = 0x10, IN_NMI = 0x40 };
 
-typedef struct {
-	int32_t number;
-	// A run is told when it ends, after the wake-ups in it; so each kind has its own bundles, in time
-	// order.
-	GString *switches, *wakings;
-	Task last; // of the last run
-	int64_t end, end_state;
-	bool is_left_open;
-} Cpu;
+static const Runner idle = { 0, DEFAULT_PRIORITY, "swapper" };
+/* Perfetto's CPUs are always idle or running something, so this fills the time that the trace does not show.
+ */
+static const Runner unknown = { LTT_UNKNOWN, DEFAULT_PRIORITY, "[not recorded]" };
 
-static const Task idle = { 0, "swapper" };
+enum { PRIORITY, TARGET_CPU, DIALECT };
 
-static void cpu_free(void *data)
+static void note_extras(void *data, const LttEvent *event)
 {
-	Cpu *cpu = data;
-	if (!cpu)
+	const LttvMatch *match = data;
+	Extras *extras = &((Export *)match->state)->extras;
+	LttValue priority = { 0 }, target;
+	extras->event = event;
+	extras->has_priority =
+		match->fields[PRIORITY] && ltt_event_value(event, match->fields[PRIORITY], &priority);
+	extras->priority = (int32_t)(priority.i + match->rule->value);
+	bool has_target =
+		match->fields[TARGET_CPU] && ltt_event_value(event, match->fields[TARGET_CPU], &target);
+	extras->target_cpu = has_target ? (int32_t)target.i : LTT_UNKNOWN;
+}
+
+/* LTTng, which says "tid" where the kernel says "pid", records priorities minus 100. */
+// clang-format off
+static const LttvRule rules[] = {
+	{ "sched_switch", note_extras, { "?next_prio", [DIALECT] = "next_tid" }, .value = 100 },
+	{ "sched_switch", note_extras, { "?next_prio" } },
+	{ "sched_wak*", note_extras, { "?prio", "?target_cpu", [DIALECT] = "tid" }, .value = 100 },
+	{ "sched_wak*", note_extras, { "?prio", "?target_cpu" } },
+	{ NULL },
+};
+// clang-format on
+
+static void keep_priority(void *data, const LttvFact *fact)
+{
+	const Export *export = data;
+	if (export->extras.event != fact->event || !export->extras.has_priority)
 		return;
-	g_string_free(cpu->switches, true);
-	g_string_free(cpu->wakings, true);
-	g_free(cpu);
+	Task *task = task_of(export, fact->thread);
+	task->has_priority = true;
+	task->priority = export->extras.priority;
 }
 
-/* Returns NULL for what cannot be shown: two traces would be drawn over each other. */
-static Cpu *find_cpu(Export *export, const LttTrace *trace, int32_t number)
+static Runner runner_of(const Export *export, const LttvThread *thread)
 {
-	if (number == LTT_UNKNOWN)
-		return NULL;
-	if (export->scheduling && export->scheduling != trace) {
-		if (!export->has_warned)
-			lttv_warn(export->context,
-				  "%s: its scheduling is left out, as the CPU tracks show that of %s",
-				  trace->path, export->scheduling->path);
-		export->has_warned = true;
-		return NULL;
-	}
-	export->scheduling = trace;
-	if ((guint)number >= export->cpus->len)
-		g_ptr_array_set_size(export->cpus, number + 1);
-	Cpu **cpu = (Cpu **)&export->cpus->pdata[number];
-	if (!*cpu) {
-		*cpu = g_new(Cpu, 1);
-		**cpu = (Cpu){ number, g_string_new(NULL), g_string_new(NULL), .last = idle };
-	}
-	return *cpu;
+	if (thread->is_idle)
+		return idle;
+	const Task *task = task_of(export, thread);
+	return (Runner){ thread->tid, task->has_priority ? task->priority : DEFAULT_PRIORITY, thread->name };
 }
 
-static void write_bundle(const Export *export, const Cpu *cpu, GString *events)
+/* Both events have a name, a tid and a priority in a row. */
+static void put_runner(GString *out, unsigned first_field, Runner runner)
 {
-	if (events->len == 0)
-		return;
-	GString *packet = begin_packet(export);
-	size_t bundle = begin_message(packet, PACKET_BUNDLE);
-	put_int(packet, BUNDLE_CPU, cpu->number);
-	g_string_append_len(packet, events->str, (gssize)events->len);
-	end_message(packet, bundle);
-	write_packet(export);
-	g_string_truncate(events, 0);
+	put_string(out, first_field, runner.name);
+	put_int(out, first_field + 1, runner.tid);
+	put_int(out, first_field + 2, runner.priority);
 }
 
-static size_t begin_event(GString *events, int64_t time, int32_t tid)
+static void put_switch(const Export *export, Cpu *cpu, int64_t time, Runner next)
 {
-	size_t event = begin_message(events, BUNDLE_EVENT);
-	put_int(events, EVENT_TIME, time);
-	put_int(events, EVENT_TID, MAX(tid, 0));
-	return event;
-}
-
-static void end_event(const Export *export, const Cpu *cpu, GString *events, size_t event)
-{
-	end_message(events, event);
-	if (events->len >= BUNDLE_SIZE)
-		write_bundle(export, cpu, events);
-}
-
-/* Both events have a name, a tid and a priority in a row. State does not keep priorities. */
-static void put_task(GString *events, unsigned first_field, Task task)
-{
-	put_string(events, first_field, task.name);
-	put_int(events, first_field + 1, task.tid);
-	put_int(events, first_field + 2, USUAL_PRIORITY);
-}
-
-static void put_switch(const Export *export, Cpu *cpu, int64_t time, Task next)
-{
-	GString *events = cpu->switches;
-	size_t event = begin_event(events, time, cpu->last.tid),
-	       payload = begin_message(events, EVENT_SWITCH);
-	put_task(events, SWITCH_PREVIOUS, cpu->last);
-	put_int(events, SWITCH_STATE, cpu->last.tid == 0 ? 0 : cpu->end_state);
-	put_task(events, SWITCH_NEXT, next);
-	end_message(events, payload);
-	end_event(export, cpu, events, event);
+	Runner previous = cpu->has_run ? cpu->last : idle;
+	Opening opening = begin_event(&cpu->switches, time, previous.tid, EVENT_SWITCH);
+	put_runner(cpu->switches.bytes, SWITCH_PREVIOUS, previous);
+	put_int(cpu->switches.bytes, SWITCH_STATE, previous.tid == 0 ? 0 : cpu->end_state);
+	put_runner(cpu->switches.bytes, SWITCH_NEXT, next);
+	end_event(export, cpu, &cpu->switches, opening);
 	cpu->last = next;
+	cpu->end_state = STATE_SLEEPING;
 }
 
 /* As Linux numbers them since 4.14. */
@@ -116,68 +89,106 @@ static int64_t state_number(const char *letters)
 	return bit ? 1 << (bit - bits) : STATE_SLEEPING;
 }
 
-/* Where a filter has left out the next run, the CPU is shown as idle. */
+/* Where a filter has skipped the next run, the CPU is shown as idle. */
 static void close_run(const Export *export, Cpu *cpu)
 {
-	if (cpu->last.tid != 0 && !cpu->is_left_open)
-		put_switch(export, cpu, cpu->end, idle);
+	Runner next = cpu->lacks_switch_out ? unknown : idle;
+	if (cpu->has_run && cpu->last.tid != next.tid)
+		put_switch(export, cpu, cpu->end, next);
 }
 
-static void on_run(void *data, const LttvInterval *run)
+/* Runs without a CPU number may overlap, so each takes the first CPU that is free. */
+static int32_t cpu_of(const Export *export, const LttvItem *run)
+{
+	if (LTT_LIKELY(run->cpu != LTT_UNKNOWN))
+		return run->cpu;
+	for (guint i = 0;; i++) {
+		const Cpu *cpu = i < export->cpus->len ? export->cpus->pdata[i] : NULL;
+		if (!cpu || cpu->end <= run->begin || i + 1 == MOST_CPUS)
+			return (int32_t)i;
+	}
+}
+
+void sched_add_run(void *data, const LttvItem *run)
 {
 	Export *export = data;
 	const LttvThread *thread = run->thread;
-	Cpu *cpu = thread->is_assumed ? NULL : find_cpu(export, thread->trace, run->cpu);
+	Cpu *cpu = find_cpu(export, thread->trace, cpu_of(export, run));
 	if (!cpu)
 		return;
 	show_thread(export, thread);
-	Task task = { thread->tid, thread->name ? thread->name : thread->tid == 0 ? idle.name : NULL };
 	if (cpu->end != run->begin)
 		close_run(export, cpu);
-	// A run that the window cuts gets a switch there, to be drawn. One that the trace cuts stays as it
-	// was.
-	if (!run->cut_at_begin || run->begin == export->window_begin)
-		put_switch(export, cpu, run->begin, task);
-	cpu->last = task;
+	// A clipped run gets a switch at that end, so that it keeps its length; unless that is 0.
+	if (cpu->has_run || run->begin_clip != LTTV_CLIP_TRACE || run->begin < run->end)
+		put_switch(export, cpu, run->begin, runner_of(export, thread));
+	cpu->has_run = true;
+	cpu->last = runner_of(export, thread);
 	cpu->end = run->end;
-	cpu->end_state = state_number(run->end_state);
-	cpu->is_left_open = run->cut_at_end && run->end != export->window_end;
+	cpu->end_state = state_number(run->cells[LTTV_SCHED_END_STATE].text);
+	cpu->lacks_switch_out = run->end_clip == LTTV_CLIP_TRACE;
+}
+
+/* The event's common_flags; else those that its waker would have set. */
+static int64_t flags_of(const LttvFact *wakeup)
+{
+	int64_t flags = ltt_event_int(wakeup->event, ltt_event_type_common_flags(wakeup->event->type));
+	if (flags || wakeup->waker->kind == LTTV_WAKER_UNKNOWN || wakeup->waker->kind == LTTV_WAKER_THREAD)
+		return flags;
+	return wakeup->other->mode == LTTV_MODE_SOFTIRQ ? IN_SOFT_IRQ : IN_HARD_IRQ;
 }
 
 static void on_wakeup(void *data, const LttvFact *fact)
 {
 	Export *export = data;
+	const LttEvent *event = fact->event;
 	const LttvThread *thread = fact->thread;
-	Cpu *cpu =
-		fact->event->time == LTT_NO_TIME ? NULL : find_cpu(export, thread->trace, fact->event->cpu);
+	Cpu *cpu = event->time == LTT_NO_TIME ? NULL : find_cpu(export, thread->trace, event->cpu);
 	if (!cpu)
 		return;
 	show_thread(export, thread);
-	GString *events = cpu->wakings;
-	size_t event = begin_event(events, MAX(fact->event->time, cpu->end),
-				   lttv_event_tid(fact->event, fact->other));
-	size_t payload = begin_message(events, EVENT_WAKING);
-	put_task(events, WAKING_THREAD, (Task){ thread->tid, thread->name });
-	put_int(events, WAKING_CPU, thread->cpu == LTT_UNKNOWN ? cpu->number : thread->cpu);
-	end_message(events, payload);
-	end_event(export, cpu, events, event);
+	show_thread(export, fact->other);
+	Runner woken = runner_of(export, thread);
+	int32_t target = thread->cpu == LTT_UNKNOWN ? cpu->number : thread->cpu;
+	if (export->extras.event == event) {
+		woken.priority = export->extras.has_priority ? export->extras.priority : woken.priority;
+		target = export->extras.target_cpu == LTT_UNKNOWN ? target : export->extras.target_cpu;
+	}
+	int64_t time = MAX(event->time, cpu->end), flags = flags_of(fact);
+	bool is_in_interrupt = flags & (IN_HARD_IRQ | IN_SOFT_IRQ | IN_NMI);
+	// Perfetto drops a compact wake-up that comes before the first switch of its CPU.
+	if (is_in_interrupt && cpu->has_run) {
+		add_compact_waking(export, cpu, time, woken, target, flags);
+		return;
+	}
+	int32_t waker = is_in_interrupt ? LTT_UNKNOWN : lttv_event_tid(event, fact->other);
+	waker = waker > 0 && fact->other->is_idle ? idle.tid : waker;
+	Opening opening = begin_event(&cpu->others, time, waker, EVENT_WAKING);
+	put_runner(cpu->others.bytes, WAKING_THREAD, woken);
+	put_int(cpu->others.bytes, WAKING_CPU, target);
+	end_event(export, cpu, &cpu->others, opening);
 }
 
 void sched_start(Export *export)
 {
-	export->cpus = g_ptr_array_new_with_free_func(cpu_free);
-	lttv_state_on_interval(export->state, LTTV_INTERVAL_RUN, on_run, export);
+	lttv_state_on_every_fact(export->state, LTTV_FACT_SWITCH, keep_priority, export);
 	lttv_state_on_fact(export->state, LTTV_FACT_WAKEUP, on_wakeup, export);
+}
+
+void sched_bind(Export *export, const LttEventType *type)
+{
+	lttv_bind_rules(export->context, type, rules, LTTV_PRIORITY_STATE - 1, export);
 }
 
 void sched_finish(Export *export)
 {
+	int64_t last = export->scheduling ? lttv_state_coverage(export->state, export->scheduling)->end : 0;
 	for (guint i = 0; i < export->cpus->len; i++) {
 		Cpu *cpu = export->cpus->pdata[i];
-		if (!cpu)
-			continue;
-		close_run(export, cpu);
-		write_bundle(export, cpu, cpu->wakings);
-		write_bundle(export, cpu, cpu->switches);
+		// A run that lasts to the end of the trace stays open: a switch would invent its end state.
+		if (cpu && cpu->lacks_switch_out && cpu->end >= last)
+			ftrace_mark_end(export, cpu);
+		else if (cpu)
+			close_run(export, cpu);
 	}
 }
