@@ -4,9 +4,13 @@ modules_libtimeline_la_LIBADD = $(MODULE_LIBS)
 modules_libtimeline_la_SOURCES = \
 	modules/timeline/chart.c modules/timeline/chart.h \
 	modules/timeline/document.c \
+	modules/timeline/graph.c modules/timeline/graph.h \
+	modules/timeline/items.c \
 	modules/timeline/lane.c modules/timeline/lane.h \
 	modules/timeline/names.c modules/timeline/names.h \
+	modules/timeline/path.c \
 	modules/timeline/tables.c \
+	modules/timeline/threads.c \
 	modules/timeline/timeline.c modules/timeline/timeline.h
 nodist_modules_libtimeline_la_SOURCES = modules/timeline/page.c
 
@@ -17,10 +21,17 @@ timeline_page = \
 	$(srcdir)/modules/timeline/page/model.js \
 	$(srcdir)/modules/timeline/page/text.js \
 	$(srcdir)/modules/timeline/page/view.js \
+	$(srcdir)/modules/timeline/page/layout.js \
+	$(srcdir)/modules/timeline/page/search.js \
 	$(srcdir)/modules/timeline/page/lanes.js \
+	$(srcdir)/modules/timeline/page/graph.js \
 	$(srcdir)/modules/timeline/page/chart.js \
 	$(srcdir)/modules/timeline/page/details.js \
+	$(srcdir)/modules/timeline/page/choice.js \
+	$(srcdir)/modules/timeline/page/path.js \
 	$(srcdir)/modules/timeline/page/panels.js \
+	$(srcdir)/modules/timeline/page/tables.js \
+	$(srcdir)/modules/timeline/page/address.js \
 	$(srcdir)/modules/timeline/page/input.js
 
 modules/timeline/page.c: $(srcdir)/modules/timeline/embed $(timeline_page)
@@ -35,4 +46,4 @@ check_PROGRAMS += tests/timeline/test-lane tests/timeline/test-timeline
 tests_timeline_test_lane_CFLAGS = $(AM_CFLAGS)
 tests_timeline_test_lane_SOURCES = tests/timeline/test-lane.c modules/timeline/lane.c
 tests_timeline_test_lane_LDADD = tests/support/libsuite.la $(MODULE_LIBS) $(CHECK_LIBS)
-EXTRA_DIST += tests/timeline/browser.py tests/timeline/use-page.py
+EXTRA_DIST += tests/timeline/browser.py tests/timeline/firefox.py tests/timeline/use-page.py

@@ -1,13 +1,17 @@
 #include "chart.h"
 
 /* With the names, the rows' heads and the tables, this keeps the page under 20 MB. */
-enum { ROOM_FOR_LANES = 13 << 20 };
-enum { MOST_THREADS = 2500, THREADS_KEPT = 2000, MOST_OTHER_ROWS = 1024 };
+enum { MOST_LANE_BYTES = 13 << 20, SIZE_AFTER_SHRINKING = 12 << 20, MOST_POINTS = 32 << 10 };
+enum { MOST_THREADS = 2500, THREADS_KEPT = 2000, MOST_OTHER_ROWS = 4096 };
 
 static guint key_hash(const void *data)
 {
 	const RowKey *key = data;
-	return ((key->name * 31 + key->trace) * N_ROW_KINDS + key->kind) * 8191 + (guint)key->number;
+	return (((key->name * 31 + key->track + key->lane) * 127 + (guint)key->owner * 31 + key->trace) *
+			N_ROW_KINDS +
+		key->kind) *
+		       8191 +
+	       (guint)key->number;
 }
 
 static gboolean key_equal(const void *a, const void *b)
@@ -21,6 +25,7 @@ static void row_free(void *data)
 	for (unsigned i = 0; i < row->n_lanes; i++)
 		lane_clear(&row->lanes[i]);
 	g_free(row->lanes);
+	g_clear_pointer(&row->graph, graph_free);
 	g_free(row);
 }
 
@@ -44,7 +49,7 @@ void chart_free(Chart *chart)
 static Row *add_row(Chart *chart, RowKey key)
 {
 	Row *row = g_new(Row, 1);
-	*row = (Row){ .key = key, .pid = LTT_UNKNOWN };
+	*row = (Row){ .key = key, .pid = LTT_UNKNOWN, .graph = key.kind == ROW_COUNTER ? graph_new() : NULL };
 	g_ptr_array_add(chart->rows[key.kind], row);
 	return row;
 }
@@ -93,18 +98,33 @@ void chart_add_thread(Chart *chart, RowKey key, Row **owner)
 	(*owner)->owner = owner;
 }
 
-static Lane *largest_lane(const Chart *chart)
+/* Shrinks lanes of at least @size bytes until the chart is small enough. Returns the largest size left. */
+static size_t shrink_lanes_of(Chart *chart, size_t size)
 {
-	Lane *largest = NULL;
+	size_t largest = 0;
 	for (int kind = 0; kind < N_ROW_KINDS; kind++) {
 		for (guint i = 0; i < chart->rows[kind]->len; i++) {
 			const Row *row = chart->rows[kind]->pdata[i];
-			for (unsigned lane = 0; lane < row->n_lanes; lane++)
-				if (!largest || lane_size(&row->lanes[lane]) > lane_size(largest))
-					largest = &row->lanes[lane];
+			for (Lane *lane = row->lanes; lane < row->lanes + row->n_lanes; lane++) {
+				if (lane_size(lane) >= size && chart->size > SIZE_AFTER_SHRINKING) {
+					chart->size -= lane_size(lane);
+					lane_shrink(lane);
+					chart->size += lane_size(lane);
+				}
+				largest = MAX(largest, lane_size(lane));
+			}
 		}
 	}
 	return largest;
+}
+
+/* Each pass visits every lane, so it shrinks many, and frees enough for many more spans. There are too few
+ * lanes to fill the space when each is as small as can be, so this ends. */
+static void shrink_lanes(Chart *chart)
+{
+	size_t largest = shrink_lanes_of(chart, SIZE_MAX);
+	while (chart->size > SIZE_AFTER_SHRINKING)
+		largest = shrink_lanes_of(chart, largest - largest / 4);
 }
 
 void chart_add_span(Chart *chart, Row *row, unsigned lane, Span span)
@@ -114,12 +134,31 @@ void chart_add_span(Chart *chart, Row *row, unsigned lane, Span span)
 		while (row->n_lanes <= lane)
 			row->lanes[row->n_lanes++] = (Lane){ 0 };
 	}
+	chart->activities |= 1U << span.activity;
 	chart->size += lane_add(&row->lanes[lane], span);
-	// There are too few lanes to fill the room when each is as small as can be, so this ends.
-	while (LTT_UNLIKELY(chart->size > ROOM_FOR_LANES)) {
-		Lane *largest = largest_lane(chart);
-		chart->size -= lane_size(largest);
-		lane_shrink(largest);
-		chart->size += lane_size(largest);
+	if (LTT_UNLIKELY(chart->size > MOST_LANE_BYTES))
+		shrink_lanes(chart);
+}
+
+/* The graphs that have at least the mean number of points lose half of them. */
+static void shrink_graphs(Chart *chart)
+{
+	const GPtrArray *rows = chart->rows[ROW_COUNTER];
+	size_t mean = chart->n_points / rows->len;
+	chart->n_points = 0;
+	for (guint i = 0; i < rows->len; i++) {
+		Graph *graph = ((Row *)rows->pdata[i])->graph;
+		if (graph->points->len >= mean)
+			graph_shrink(graph);
+		chart->n_points += graph->points->len;
 	}
+}
+
+void chart_add_value(Chart *chart, Row *row, int64_t time, double value)
+{
+	chart->n_points -= row->graph->points->len;
+	graph_add(row->graph, time, value);
+	chart->n_points += row->graph->points->len;
+	if (LTT_UNLIKELY(chart->n_points > MOST_POINTS))
+		shrink_graphs(chart);
 }

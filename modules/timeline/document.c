@@ -5,26 +5,21 @@
 
 #define DATA_MARK "@DATA@"
 
-typedef struct {
-	int64_t begin, end;
-} Extent;
-
 static void extend(Extent *extent, int64_t begin, int64_t end)
 {
 	*extent = (Extent){ MIN(extent->begin, begin), MAX(extent->end, end) };
 }
 
-/* The traces within the window, and any lane that reaches out of that, as when time steps back. */
-static Extent find_extent(const Chart *chart, const LttvContext *context)
+/* The traces within the window, and any lane that reaches out of that, as when timestamps go backwards. */
+static Extent find_extent(const Timeline *timeline)
 {
-	Extent extent = { INT64_MAX, INT64_MIN }, window;
-	lttv_window(context, &window.begin, &window.end);
+	const Chart *chart = timeline->chart;
+	Extent extent = { INT64_MAX, INT64_MIN };
 	const LttTrace *trace;
-	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(context), i)); i++) {
-		int64_t begin = MAX(ltt_trace_first_time(trace), window.begin);
-		int64_t end = MIN(ltt_trace_last_time(trace), window.end);
-		if (ltt_trace_first_time(trace) != LTT_NO_TIME && begin <= end)
-			extend(&extent, begin, end);
+	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(timeline->context), i)); i++) {
+		Extent part = extent_of(timeline, trace);
+		if (part.begin <= part.end)
+			extend(&extent, part.begin, part.end);
 	}
 	for (int kind = 0; kind < N_ROW_KINDS; kind++) {
 		for (guint i = 0; i < chart->rows[kind]->len; i++) {
@@ -56,19 +51,48 @@ static void write_traces(const LttReader *reader, LttvOutput *out)
 	lttv_output_string(out, "]");
 }
 
+/* The columns whose cells the spans of each track keep. */
+static void write_tracks(const GPtrArray *tracks, LttvOutput *out)
+{
+	lttv_output_string(out, "[");
+	for (guint i = 0; i < tracks->len; i++) {
+		const LttvTrackSpec *spec = lttv_track_spec(tracks->pdata[i]);
+		lttv_output_string(out, i ? ",{\"name\":" : "{\"name\":");
+		write_text(out, spec->name);
+		lttv_output_string(out, ",\"columns\":[");
+		const char *opening = "{";
+		for (const LttvTrackColumn *column = spec->columns; column->name; column++) {
+			if (column->member)
+				continue;
+			lttv_output_string(out, opening);
+			write_name_and_unit(column->name, column->unit, out);
+			lttv_output_string(out, "}");
+			opening = ",{";
+		}
+		lttv_output_string(out, "]}");
+	}
+	lttv_output_string(out, "]");
+}
+
 static void write_row(const Row *row, int64_t origin, LttvOutput *out)
 {
 	lttv_output_printf(
 		out,
-		"{\"kind\":%d,\"trace\":%u,\"number\":%d,\"name\":%u,\"pid\":%d,\"weight\":%" PRIu64
-		",\"isPartial\":%s,\"lanes\":[",
-		row->key.kind, row->key.trace, row->key.number, row->key.name, row->pid, row->weight,
-		row->is_partial ? "true" : "false");
+		"{\"kind\":%d,\"trace\":%u,\"number\":%d,\"pid\":%d,\"process\":%u,\"weight\":%" PRIu64
+		",\"isPartial\":%s,\"names\":[%u",
+		row->key.kind, row->key.trace, row->key.number, row->pid, row->process, row->weight,
+		row->is_partial ? "true" : "false", row->label ? row->label : row->key.name);
+	for (int i = 0; i < MOST_EARLIER_NAMES && row->earlier_names[i]; i++)
+		lttv_output_printf(out, ",%u", row->earlier_names[i]);
+	lttv_output_string(out, "],\"lanes\":[");
 	for (unsigned i = 0; i < row->n_lanes; i++) {
 		lttv_output_string(out, i ? "," : "");
 		lane_write(&row->lanes[i], origin, out);
 	}
-	lttv_output_string(out, "]}");
+	lttv_output_string(out, row->graph ? "],\"graph\":" : "]");
+	if (row->graph)
+		graph_write(row->graph, origin, out);
+	lttv_output_string(out, "}");
 }
 
 static void write_rows(const Chart *chart, int64_t origin, LttvOutput *out)
@@ -94,27 +118,40 @@ static void write_submodes(const Timeline *timeline, LttvOutput *out)
 		bool is_bare = !submode || g_str_equal(submode->name, "NONE") ||
 			       g_str_equal(submode->name, "UNKNOWN");
 		lttv_output_string(out, i ? "," : "");
-		lttv_output_uint(out, is_bare ? NAME_NONE : names_add(timeline->names, submode->name, false));
+		lttv_output_uint(out, is_bare ? NAME_NONE
+					      : names_add(timeline->names, submode->name, NAME_OF_ROW));
 	}
 	lttv_output_string(out, "]");
 }
 
-static void write_data(const Timeline *timeline, const LttvContext *context, LttvOutput *out)
+static void write_command(const char *key, const char *command, LttvOutput *out)
 {
+	lttv_output_printf(out, ",\n\"%s\":\"", key);
+	lttv_output_escaped(out, command, strlen(command), LTTV_ESCAPE_SCRIPT);
+	lttv_output_string(out, "\"");
+}
+
+static void write_data(const Timeline *timeline, LttvOutput *out)
+{
+	const LttvContext *context = timeline->context;
 	const Chart *chart = timeline->chart;
-	Extent extent = find_extent(chart, context);
+	Extent extent = find_extent(timeline);
+	lttv_output_printf(out, "{\"origin\":\"%" PRId64 "\",\"length\":%" PRIu64, extent.begin,
+			   (uint64_t)(extent.end - extent.begin));
 	g_autofree char *command =
 		lttv_command_line(context, (const char *const[]){ "begin", "end", "output", NULL });
-	lttv_output_printf(out, "{\"origin\":\"%" PRId64 "\",\"length\":%" PRIu64 ",\"command\":\"",
-			   extent.begin, (uint64_t)(extent.end - extent.begin));
-	lttv_output_escaped(out, command, strlen(command), LTTV_ESCAPE_SCRIPT);
+	g_autofree char *inputs = lttv_input_arguments(context);
+	write_command("command", command, out);
+	write_command("inputs", inputs, out);
 	lttv_output_printf(out,
-			   "\",\n\"leftOut\":{\"threads\":%" PRIu64 ",\"regions\":%" PRIu64
+			   ",\n\"skipped\":{\"threads\":%" PRIu64 ",\"regions\":%" PRIu64
 			   ",\"cpus\":%d,\"tracks\":%d}",
 			   chart->n_dropped_threads, timeline->n_deep_regions, chart->is_full[ROW_CPU],
-			   chart->is_full[ROW_TRACK]);
-	lttv_output_string(out, ",\n\"traces\":");
+			   chart->is_full[ROW_TRACK] || chart->is_full[ROW_COUNTER]);
+	lttv_output_printf(out, ",\n\"activities\":%u,\n\"traces\":", chart->activities);
 	write_traces(lttv_reader(context), out);
+	lttv_output_string(out, ",\n\"tracks\":");
+	write_tracks(timeline->tracks, out);
 	lttv_output_string(out, ",\n\"submodes\":");
 	write_submodes(timeline, out);
 	lttv_output_string(out, ",\n\"names\":");
@@ -126,11 +163,11 @@ static void write_data(const Timeline *timeline, const LttvContext *context, Ltt
 	lttv_output_string(out, "}");
 }
 
-void write_page(const Timeline *timeline, const LttvContext *context)
+void write_page(const Timeline *timeline)
 {
-	LttvOutput *out = lttv_output(context);
+	LttvOutput *out = lttv_output(timeline->context);
 	const char *page = (const char *)timeline_page, *mark = strstr(page, DATA_MARK);
 	lttv_output_bytes(out, page, (size_t)(mark - page));
-	write_data(timeline, context, out);
+	write_data(timeline, out);
 	lttv_output_string(out, mark + strlen(DATA_MARK));
 }

@@ -26,7 +26,7 @@ static char *put_span(char *at, const Span *span, int64_t previous_end)
 {
 	at = put_number(at, (uint64_t)(span->begin - previous_end));
 	at = put_number(at, (uint64_t)(span->end - span->begin));
-	at = put_number(at, span->activity);
+	at = put_number(at, span->activity + N_ACTIVITIES * span->flags);
 	at = put_number(at, span->detail);
 	at = put_number(at, (uint32_t)span->number + 1U);
 	return put_number(at, span->name);
@@ -37,7 +37,7 @@ static Span take_span(const char **at, int64_t previous_end)
 {
 	Span span = { .begin = previous_end + (int64_t)take_number(at) };
 	span.end = span.begin + (int64_t)take_number(at);
-	span.activity = (Activity)take_number(at);
+	span.activity = (Activity)(take_number(at) % N_ACTIVITIES);
 	for (int skipped = 0; skipped < 3; skipped++)
 		take_number(at);
 	return span;

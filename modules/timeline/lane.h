@@ -12,17 +12,28 @@ typedef enum {
 	ACTIVITY_REST, // a thread sleeps, a CPU is idle
 	ACTIVITY_REGION,
 	ACTIVITY_LOSS,
+	ACTIVITY_UNKNOWN, // the trace does not show it
 	N_ACTIVITIES,
 } Activity;
 
-enum { WAIT_PREEMPTED = 1, WAIT_UNENDED = 2 };
+enum { SPAN_CLIPPED_BEGIN = 1, SPAN_CLIPPED_END = 2, SPAN_PREEMPTED = 4 };
 
+/*
+ * Span of         detail             number                   name
+ * a CPU           the submode        the tid                  of that thread
+ * a thread's run  the submode        the CPU
+ * a wait, sleep   a wait's CPU + 1   the waker or preemptor   of that thread, else the kind of waker
+ * a region        its cells' name    the index of its track   its own
+ * a path's piece                    its thread               its state
+ * a loss          the events lost    the CPU
+ */
 typedef struct {
 	int64_t begin, end;
 	Activity activity;
-	uint32_t detail; // a mode's submode, the flags of a wait, or the number of events lost
-	int32_t number;	 // the tid on a CPU, the CPU of a thread, or the waker of a wait; else LTT_UNKNOWN
-	uint32_t name;	 // of that tid, or of a region: see names.h
+	uint32_t detail;
+	int32_t number; // or LTT_UNKNOWN
+	uint32_t name;	// see names.h
+	unsigned flags;
 } Span;
 
 typedef struct {

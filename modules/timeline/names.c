@@ -2,12 +2,14 @@
 
 #define ELLIPSIS "…"
 
-enum { LONGEST_TEXT = 160, ROOM = 3 << 19, ROOM_FOR_REGIONS = 1 << 20, OVERHEAD = 24 };
+enum { OVERHEAD = 24 };
+
+static const size_t budgets[N_NAME_KINDS] = { 512 << 10, 1024 << 10, 256 << 10 };
 
 struct Names {
 	GPtrArray *all;
 	GHashTable *numbers; // by name
-	size_t size;
+	size_t sizes[N_NAME_KINDS];
 };
 
 /* The bytes of @text to keep. No character is split. */
@@ -48,7 +50,7 @@ void names_free(Names *names)
 	g_free(names);
 }
 
-uint32_t names_add(Names *names, const char *name, bool is_of_region)
+uint32_t names_add(Names *names, const char *name, NameKind kind)
 {
 	if (!name || !*name)
 		return NAME_NONE;
@@ -59,11 +61,11 @@ uint32_t names_add(Names *names, const char *name, bool is_of_region)
 	uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(names->numbers, key));
 	if (number)
 		return number;
-	if (names->size > (is_of_region ? ROOM_FOR_REGIONS : ROOM))
-		return NAME_LEFT_OUT;
+	if (names->sizes[kind] > budgets[kind])
+		return NAME_SKIPPED;
 
 	char escaped[LTTV_ESCAPE_GROWTH * sizeof key];
-	names->size +=
+	names->sizes[kind] +=
 		OVERHEAD + (size_t)(lttv_put_escaped(escaped, key, length, LTTV_ESCAPE_SCRIPT) - escaped);
 	number = names->all->len;
 	g_ptr_array_add(names->all, g_strdup(key));

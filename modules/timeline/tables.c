@@ -1,4 +1,4 @@
-/* The top rows of the tables of stats and latency, with what the page needs to know of their columns. */
+/* The top rows of the tables of the analyses, with what the page needs to know of their columns. */
 #include "timeline.h"
 
 #include <lttv/table.h>
@@ -22,24 +22,32 @@ static void write_cell(LttvCell cell, LttvOutput *out)
 	lttv_output_string(out, "\"]");
 }
 
-static void write_column(const LttvTable *table, size_t index, size_t n_rows, LttvOutput *out)
+void write_name_and_unit(const char *name, LttvUnit unit, LttvOutput *out)
 {
 	static const char *const units[] = {
-		[LTTV_UNIT_COUNT] = "count",	 [LTTV_UNIT_DURATION] = "duration", [LTTV_UNIT_TIME] = "time",
-		[LTTV_UNIT_PERCENT] = "percent", [LTTV_UNIT_TRACE] = "trace",
+		[LTTV_UNIT_COUNT] = "count",	 [LTTV_UNIT_DURATION] = "duration",
+		[LTTV_UNIT_TIME] = "time",	 [LTTV_UNIT_BYTES] = "bytes",
+		[LTTV_UNIT_PERCENT] = "percent", [LTTV_UNIT_ADDRESS] = "address",
+		[LTTV_UNIT_TRACE] = "trace",
 	};
+	lttv_output_string(out, "\"name\":");
+	write_text(out, name);
+	lttv_output_string(out, ",\"unit\":");
+	write_text(out, unit < G_N_ELEMENTS(units) ? units[unit] : NULL);
+}
+
+static void write_column(const LttvTable *table, size_t index, size_t n_rows, LttvOutput *out)
+{
 	const LttvColumn *column = &lttv_table_spec(table)->columns[index];
-	LttvUnit unit = column->role == LTTV_COLUMN_SHARE ? LTTV_UNIT_PERCENT : column->unit;
 	const char *show = column->show == LTTV_SHOW_IF_USED ? "used" : "always";
 	if (column->show == LTTV_SHOW_NEVER || column->role == LTTV_COLUMN_HISTOGRAM)
 		show = "never";
 
-	lttv_output_printf(out, "{\"show\":\"%s\",\"name\":", show);
-	write_text(out, column->name);
+	lttv_output_printf(out, "{\"show\":\"%s\",", show);
+	write_name_and_unit(column->name,
+			    column->role == LTTV_COLUMN_SHARE ? LTTV_UNIT_PERCENT : column->unit, out);
 	lttv_output_string(out, ",\"heading\":");
 	write_text(out, column->heading);
-	lttv_output_string(out, ",\"unit\":");
-	write_text(out, unit < G_N_ELEMENTS(units) ? units[unit] : NULL);
 	lttv_output_string(out, ",\"cells\":[");
 	for (size_t row = 0; row < n_rows; row++) {
 		lttv_output_string(out, row ? "," : "");
@@ -56,6 +64,8 @@ static void write_table(LttvTable *table, LttvOutput *out)
 	write_text(out, spec->name);
 	lttv_output_string(out, ",\"title\":");
 	write_text(out, spec->title);
+	lttv_output_string(out, ",\"prose\":");
+	write_text(out, lttv_table_prose(table));
 	lttv_output_string(out, ",\"columns\":[");
 	for (size_t i = 0; spec->columns[i].name; i++) {
 		lttv_output_string(out, i ? "," : "");
@@ -66,7 +76,7 @@ static void write_table(LttvTable *table, LttvOutput *out)
 
 void write_tables(const LttvContext *context, LttvOutput *out)
 {
-	static const char *const modules[] = { "stats", "latency" };
+	static const char *const modules[] = { "stats", "latency", "criticalPath", "io", "locks", "spans" };
 	const char *separator = "";
 	lttv_output_string(out, "[");
 	for (size_t m = 0; m < G_N_ELEMENTS(modules); m++) {

@@ -102,6 +102,11 @@ function drawAxis({ base, ticks, unit }) {
 	fillFitted(pen, `from ${from}`, MARGIN, AXIS_HEIGHT / 2, LABEL_WIDTH - 2 * MARGIN);
 }
 
+/** The tracks of a thread are indented below it. @param {Row} row */
+function labelLeft(row) {
+	return MARGIN + (row.kind > THREAD_ROW && threadOf(row) ? 24 : 0);
+}
+
 /** @param {Pen} pen @param {Row} row */
 function drawLabel(pen, row) {
 	const y = ROW_PADDING + laneHeight(row, row.used[0]) / 2 + 0.5;
@@ -109,7 +114,7 @@ function drawLabel(pen, row) {
 	setText(pen, palette.faint);
 	const right = LABEL_WIDTH - 8 - pen.measureText(note).width;
 	pen.fillText(note, right, y);
-	let left = MARGIN;
+	let left = labelLeft(row);
 	if (row.kind === THREAD_ROW) {
 		pen.fillStyle = hueOf(row.number);
 		pen.beginPath();
@@ -128,12 +133,12 @@ function drawLabel(pen, row) {
  * @param {number} height
  */
 function drawRow(pen, row, height) {
-	const mark = view.mark?.rows.includes(row) && view.mark;
-	if (mark) fillBox(pen, palette.glow, 0, 0, scroller.clientWidth, height);
+	if (rowsOf(view.choice).includes(row)) fillBox(pen, palette.glow, 0, 0, scroller.clientWidth, height);
 	fillBox(pen, palette.grid, 0, height - 1, scroller.clientWidth, 1);
 	drawLabel(pen, row);
 	setText(pen, palette.ink);
 	for (const band of bandsOf(row)) drawBand(pen, band);
+	if (row.data.graph) drawGraph(pen, row);
 
 	const losses = row.kind < THREAD_ROW && lossesOf(row);
 	if (losses) {
@@ -141,19 +146,17 @@ function drawRow(pen, row, height) {
 		columns.addLane(losses);
 		drawLosses(pen, columns, height);
 	}
-	if (mark && mark.end > view.begin && mark.begin < view.end) {
-		const left = xOf(Math.max(mark.begin, view.begin));
-		pen.strokeStyle = palette.text;
-		pen.lineWidth = 1.5;
-		pen.strokeRect(left, 2, xOf(Math.min(mark.end, view.end)) - left, laneHeight(row, 0) + 2);
-	}
 }
 
-/** @param {Pen} pen @param {string} heading */
-function drawHeading(pen, heading) {
-	fillBox(pen, palette.band, 0, 0, scroller.clientWidth, HEADING_HEIGHT);
+/** @param {Pen} pen @param {Group} group */
+function drawHeading(pen, group) {
+	const y = HEADING_HEIGHT / 2;
+	fillBox(pen, palette.band, 0, 0, scroller.clientWidth, HEADING_HEIGHT - 1);
 	setText(pen, palette.faint, "600 11px");
-	pen.fillText(heading, MARGIN, HEADING_HEIGHT / 2 + 0.5);
+	pen.fillText(group.title, MARGIN + 14, y + 0.5);
+	pen.translate(MARGIN + 4, y);
+	pen.rotate(isFolded(group) ? 0 : Math.PI / 2);
+	pen.fill(new Path2D("M -2.5 -4 L 3.5 0 L -2.5 4"));
 }
 
 /** @param {{ x: number }[]} ticks */
@@ -167,9 +170,14 @@ function drawRows(ticks) {
 		pen.save();
 		pen.translate(0, top);
 		if (line.row) drawRow(pen, line.row, line.height);
-		else drawHeading(pen, line.heading ?? "");
+		else if (line.group) drawHeading(pen, line.group);
 		pen.restore();
 	}
+	pen.beginPath();
+	pen.rect(LABEL_WIDTH, 0, plotWidth(), scroller.clientHeight);
+	pen.clip();
+	drawPath(pen);
+	if (view.choice) drawChoice(pen, view.choice);
 }
 
 /** Once for each frame, however often it is asked for. */
@@ -183,5 +191,6 @@ function redraw() {
 		drawAxis(axis);
 		drawRows(axis.ticks);
 		showCommand();
+		saveViewSoon();
 	});
 }

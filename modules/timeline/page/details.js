@@ -2,7 +2,7 @@
 
 /**
  * @typedef {[Node | string, string]} Entry
- * @typedef {{ title: (Node | string)[], entries: Entry[], period: Period }} Details
+ * @typedef {{ title: (Node | string)[], entries: Entry[], choice: Choice }} Details
  */
 
 /** How many pixels the pointer may miss a span by. */
@@ -36,42 +36,70 @@ function activityName(row, activity) {
 }
 
 /** @param {Period} period @returns {Entry[]} */
-function describePeriod({ begin, end }) {
+function describePeriod(period) {
+	const { begin, end, flags = 0 } = period;
 	if (begin === end) return [["At", formatTime(onClock(begin))]];
-	const exactly = end - begin >= 1000 && !clockUnit ? ` (${formatCount(end - begin)} ns)` : "";
+	const exactly =
+		end - begin >= 1000 && !clockUnit && !(flags & CLIPPED) ? ` (${formatCount(end - begin)} ns)` : "";
 	return [
-		["Duration", formatDuration(end - begin) + exactly],
-		["Begin", formatTime(onClock(begin))],
-		["End", formatTime(onClock(end))],
+		["Duration", formatLength(period) + exactly],
+		["Begin", formatTime(onClock(begin)) + (flags & CLIPPED_BEGIN ? " or earlier" : "")],
+		["End", formatTime(onClock(end)) + (flags & CLIPPED_END ? " or later" : "")],
 	];
+}
+
+/** The cells of a region. @param {Track} track @param {string} text @returns {Entry[]} */
+function describeCells({ columns }, text) {
+	// What follows the last tab is nothing, or a cell that was truncated.
+	return text
+		.split("\t")
+		.slice(0, -1)
+		.flatMap((cell, i) => {
+			if (!cell || !columns[i]) return [];
+			return [[columns[i].name, /^-?\d+$/.test(cell) ? formatNumber(cell, columns[i].unit) : cell]];
+		});
 }
 
 /** @param {Row} row @param {Spans} spans @param {number} i @returns {Entry[]} */
 function describeParties(row, spans, i) {
 	const [activity, detail, number] = [spans.activity[i], spans.detail[i], spans.number[i]];
-	const other = number === UNKNOWN ? "not known" : formatThread(data.names[spans.name[i]], number);
+	const name = data.names[spans.name[i]];
 	if (activity === LOSS) return [["Events", detail ? formatCount(detail) : "number not known"]];
-	if (row.kind === CPU_ROW) return number === 0 ? [] : [["Thread", other]];
-	if (activity === WAIT && detail & WAIT_PREEMPTED) return [["Cause", "preempted"]];
-	if (activity === WAIT) return [["Woken by", number === 0 ? "an interrupt on an idle CPU" : other]];
-	return activity < WAIT && number !== UNKNOWN ? [["CPU", String(number)]] : [];
+	if (activity === REGION) return describeCells(data.tracks[number], data.names[detail]);
+	if (row.kind === PATH_ROW) return [["Thread", nameThread(row.trace, number, spans.begin[i], "")]];
+	if (activity === GAP) return [];
+	if (row.kind === CPU_ROW) {
+		if (number <= 0) return number === 0 ? [] : [["Thread", "not known"]];
+		const thread = nameThread(row.trace, number, spans.begin[i], name);
+		return [
+			["Thread", name && thread !== formatThread(name, number) ? `${thread}, then named ${name}` : thread],
+		];
+	}
+	if (activity < WAIT) return number === UNKNOWN ? [] : [["CPU", String(number)]];
+	const party = otherParty(choiceOf(row, spans, i));
+	/** @type {Entry[]} */
+	const entries = party ? [[party.verb, party.name]] : [];
+	if (!party && spans.flags[i] & PREEMPTED) entries.push(["Cause", "preempted"]);
+	if (activity === WAIT && detail > 0) entries.push(["Queued on", `CPU ${detail - 1}`]);
+	return entries;
 }
 
-/** @param {Row} row @param {Spans} spans @param {number} i @param {boolean} isRuns @returns {Details} */
-function describeSpan(row, spans, i, isRuns) {
+/** @param {Row} row @param {Spans} spans @param {number} i */
+function titleOf(row, spans, i) {
 	const activity = spans.activity[i];
-	const period = { begin: spans.begin[i], end: spans.end[i] };
-	const label = activity === REST ? "" : labelOf(spans, i, isRuns);
-	const isUnended = activity === WAIT && spans.detail[i] & WAIT_UNENDED;
-	const kind = label && (isRuns || activity === REGION) ? "" : activityName(row, activity);
+	const label = activity === REST ? "" : labelOf(row, spans, i);
+	const isNamed = label && (spans === row.runs() || activity === REGION || row.kind === PATH_ROW);
+	const kind = isNamed ? "" : activityName(row, activity);
+	return [swatch(colourOf(row, spans, i)), [kind, label].filter(Boolean).join(": ")];
+}
+
+/** @param {Row} row @param {Spans} spans @param {number} i @returns {Details} */
+function describeSpan(row, spans, i) {
+	const choice = choiceOf(row, spans, i);
 	return {
-		title: [
-			swatch(colourOf(spans, i, isRuns)),
-			[kind, label].filter(Boolean).join(": "),
-			isUnended ? ", not seen to end" : "",
-		],
-		entries: [["On", nameOf(row)], ...describeParties(row, spans, i), ...describePeriod(period)],
-		period,
+		title: titleOf(row, spans, i),
+		entries: [["On", nameOf(row)], ...describeParties(row, spans, i), ...describePeriod(choice)],
+		choice,
 	};
 }
 
@@ -86,31 +114,31 @@ function describeStep(row, steps, i) {
 			activity === LOSS ? "some" : formatPercent(100 * share),
 		]);
 	if (entries.length === 0) return null;
-	const period = steps.period(i);
-	return { title: [`${nameOf(row)}, summarised`], entries: [...entries, ...describePeriod(period)], period };
+	const choice = { ...steps.period(i), row };
+	return { title: [`${nameOf(row)}, summarised`], entries: [...entries, ...describePeriod(choice)], choice };
 }
 
-/** @param {Row} row @param {Lane} lane @param {number} x @param {boolean} isRuns */
-function describeLane(row, lane, x, isRuns) {
+/** @param {Row} row @param {Lane} lane @param {number} x */
+function describeLane(row, lane, x) {
 	const time = timeAt(x);
 	if (lane instanceof Steps) return time < lane.begin ? null : describeStep(row, lane, lane.find(time));
 	const i = spanNear(lane, time, timeAt(x + REACH) - time);
-	return i < 0 ? null : describeSpan(row, lane, i, isRuns);
+	return i < 0 ? null : describeSpan(row, lane, i);
 }
 
 /** @param {Row} row @returns {Details} */
 function describeRow(row) {
 	/** @type {Entry[]} */
 	const entries = [["Trace", data.traces[row.trace].path]];
-	if (row.pid !== UNKNOWN) entries.push(["Process", String(row.pid)]);
-	const step = Math.max(...row.data.lanes.map((lane) => lane.step));
+	if (row.pid !== UNKNOWN) entries.push(["Process", formatThread(processName(row) || "process", row.pid)]);
+	if (row.earlierNames.length > 0) entries.push(["Earlier names", row.earlierNames.join(", ")]);
+	const step = Math.max(row.data.graph?.step ?? 0, ...row.data.lanes.map((lane) => lane.step));
 	if (step) entries.push(["Summarised", `in steps of up to ${formatDuration(step)}`]);
-	if (row.data.isPartial)
-		entries.push(["Left out", "what came before this, to make room for busier threads"]);
+	if (row.data.isPartial) entries.push(["Not drawn", "what came before this, in favour of busier threads"]);
 	return {
 		title: [nameOf(row)],
 		entries: [...entries, ...describePeriod(row.period())],
-		period: row.period(),
+		choice: { ...row.period(), row },
 	};
 }
 
@@ -120,13 +148,14 @@ function detailsAt(x, y) {
 	if (!line?.row) return null;
 	const { row } = line;
 	if (x < LABEL_WIDTH) return describeRow(row);
+	if (row.data.graph) return describeGraph(row, row.data.graph, timeAt(x));
 	const losses = row.kind < THREAD_ROW && lossesOf(row);
-	const loss = losses && describeLane(row, losses, x, false);
+	const loss = losses && describeLane(row, losses, x);
 	if (loss) return loss;
 	const bands = bandsOf(row);
 	const depth = y + scroller.scrollTop - line.top;
 	const band = bands.find(({ top, height }) => depth < top + height) ?? bands[bands.length - 1];
-	return describeLane(row, band.lane, x, band.isRuns);
+	return describeLane(row, band.lane, x);
 }
 
 /** @param {?Details} details @param {number} x @param {number} y in the browser's window */

@@ -2,11 +2,13 @@
 
 const ZOOM_STEP = 1.5;
 const PAN_STEP = 120;
+const SCROLL_STEP = 44;
 const LEAST_DRAG = 4;
 
-const searchField = /** @type {HTMLInputElement} */ (byId("search"));
 /** Where the pointer is over the plot: keys zoom about it. @type {number | undefined} */
 let pointerX;
+/** Set during a drag. @type {(() => void) | undefined} */
+let cancelDrag;
 
 /** @param {MouseEvent} event */
 function placeOf(event) {
@@ -19,14 +21,6 @@ function zoomAtPointer(factor) {
 	zoom(factor, pointerX === undefined ? undefined : timeAt(pointerX));
 }
 
-/** @param {string} text */
-function search(text) {
-	searchField.value = text;
-	view.search = text.trim().toLowerCase();
-	scroller.scrollTop = 0;
-	layOut();
-}
-
 /** @param {boolean} isDark */
 function setTheme(isDark) {
 	document.documentElement.classList.toggle("dark", isDark);
@@ -35,43 +29,61 @@ function setTheme(isDark) {
 }
 
 /**
- * Follows the pointer until it is let go.
+ * Follows the pointer until it is let go, or Escape is pressed.
  * @param {PointerEvent} start
  * @param {(event: PointerEvent) => void} move
- * @param {() => void} [finish]
+ * @param {(isCancelled: boolean) => void} finish
  */
 function drag(start, move, finish) {
 	const target = /** @type {HTMLElement} */ (start.currentTarget);
 	const listening = new AbortController();
+	const stop = (/** @type {boolean} */ isCancelled) => {
+		listening.abort();
+		cancelDrag = undefined;
+		finish(isCancelled);
+	};
+	cancelDrag = () => stop(true);
 	target.setPointerCapture(start.pointerId);
 	target.addEventListener("pointermove", move, listening);
-	target.addEventListener(
-		"lostpointercapture",
-		() => {
-			listening.abort();
-			finish?.();
-		},
-		listening,
-	);
+	target.addEventListener("pointercancel", () => stop(true), listening);
+	target.addEventListener("pointerup", () => stop(false), listening);
 	showDetails(null);
+}
+
+/** Folds a group, or selects what is under the pointer. @param {MouseEvent} event */
+function clickRows(event) {
+	const { x, y } = placeOf(event);
+	const group = lineAt(y)?.group;
+	if (group) toggleFold(group);
+	else choose(detailsAt(x, y)?.choice ?? null);
 }
 
 /** @param {PointerEvent} start */
 function dragView(start) {
+	const [begin, end, top] = [view.begin, view.end, scroller.scrollTop];
 	let last = start;
-	drag(start, (event) => {
+	const move = (/** @type {PointerEvent} */ event) => {
+		const distance = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
+		if (last === start && distance < LEAST_DRAG) return;
 		pan(last.clientX - event.clientX);
 		scroller.scrollTop += last.clientY - event.clientY;
 		last = event;
+	};
+	drag(start, move, (isCancelled) => {
+		if (isCancelled) {
+			showWindow(begin, end);
+			scroller.scrollTop = top;
+		} else if (last === start) clickRows(start);
 	});
 }
 
 /**
- * Zooms to what is dragged over; a click moves the window there.
+ * Selects what is dragged over and zooms to it; a click moves the window there.
  * @param {PointerEvent} start
  * @param {Period} period what the canvas shows
+ * @param {Row} [row] whose period it is
  */
-function dragSelection(start, period) {
+function dragSelection(start, period, row) {
 	const box = byId("selection");
 	const plotX = (/** @type {PointerEvent} */ event) =>
 		clamp(placeOf(event).x, LABEL_WIDTH, scroller.clientWidth);
@@ -83,10 +95,13 @@ function dragSelection(start, period) {
 		box.style.width = `${right - left}px`;
 		box.children[0].textContent = formatDuration(timeAt(right, period) - timeAt(left, period));
 	};
-	drag(start, move, () => {
+	drag(start, move, (isCancelled) => {
 		box.hidden = true;
+		if (isCancelled) return;
+		const [begin, end] = [timeAt(left, period), timeAt(right, period)];
 		const reach = right - left < LEAST_DRAG ? (view.end - view.begin) / 2 : 0;
-		showWindow(timeAt(left, period) - reach, timeAt(right, period) + reach);
+		if (!reach) choose({ begin: Math.round(begin), end: Math.round(end), row });
+		showWindow(begin - reach, end + reach);
 	});
 }
 
@@ -97,6 +112,7 @@ function hover(event) {
 	byId("rule").hidden = pointerX === undefined;
 	byId("rule").style.left = `${x}px`;
 	byId("rule").style.top = `${OVERVIEW_HEIGHT}px`;
+	byId("rows").style.cursor = lineAt(y)?.group ? "pointer" : "";
 	if (!event.buttons) showDetails(detailsAt(x, y), event.clientX, event.clientY);
 }
 
@@ -121,25 +137,63 @@ function turnWheel(event) {
 	event.preventDefault();
 }
 
-/** @type {[string[], () => void][]} */
+/** @param {number} pixels */
+function scrollRows(pixels) {
+	scroller.scrollTop += pixels;
+}
+
+/** Undoes one thing: a drag, else the search, else the selection. */
+function backOut() {
+	if (cancelDrag) cancelDrag();
+	else if (searchField.value) search("");
+	else if (document.activeElement !== searchField) choose(null);
+	scroller.focus({ preventScroll: true });
+}
+
+function startSearch() {
+	searchField.focus();
+	searchField.select();
+}
+
+/** @typedef {[string[], () => void][]} Keys */
+
+/** These work in the search field too. @type {Keys} */
+const SCROLLING_KEYS = [
+	[["arrowup"], () => scrollRows(-SCROLL_STEP)],
+	[["arrowdown"], () => scrollRows(SCROLL_STEP)],
+	[["pageup"], () => scrollRows(SCROLL_STEP - scroller.clientHeight)],
+	[["pagedown"], () => scrollRows(scroller.clientHeight - SCROLL_STEP)],
+];
+
+/** @type {Keys} */
 const KEYS = [
 	[["w", "+", "="], () => zoomAtPointer(ZOOM_STEP)],
 	[["s", "-"], () => zoomAtPointer(1 / ZOOM_STEP)],
 	[["a", "arrowleft"], () => pan(-PAN_STEP)],
 	[["d", "arrowright"], () => pan(PAN_STEP)],
 	[["0"], () => showWindow(0, wholeLength)],
-	[["/"], () => searchField.focus()],
+	[["f"], () => view.choice && showPeriod(view.choice)],
+	[["/"], startSearch],
 ];
 
 /** @param {KeyboardEvent} event */
+function actionOfKey({ key, target, shiftKey }) {
+	if (key === "Escape") return backOut;
+	if (key === "Enter" && (target === searchField || target === scroller))
+		return () => {
+			if (found.regions.length > 0) goToMatch(shiftKey ? -1 : 1);
+			scroller.focus();
+		};
+	// Down among the tables, the arrows scroll the page.
+	const isChartInView = scroller.getBoundingClientRect().bottom > innerHeight / 3;
+	const keys = [...(isChartInView ? SCROLLING_KEYS : []), ...(target === searchField ? [] : KEYS)];
+	return keys.find(([names]) => names.includes(key.toLowerCase()))?.[1];
+}
+
+/** @param {KeyboardEvent} event */
 function pressKey(event) {
-	if (event.key === "Escape") {
-		view.mark = null;
-		search("");
-	}
-	if (event.target === searchField && ["Escape", "Enter"].includes(event.key)) scroller.focus();
-	const action = KEYS.find(([keys]) => keys.includes(event.key.toLowerCase()))?.[1];
-	if (!action || event.target === searchField || event.ctrlKey || event.metaKey || event.altKey) return;
+	const action = !event.ctrlKey && !event.metaKey && !event.altKey && actionOfKey(event);
+	if (!action) return;
 	event.preventDefault();
 	showDetails(null);
 	action();
@@ -150,19 +204,28 @@ function listenToChart() {
 		byId(id).addEventListener("pointerdown", (event) => event.button === 0 && action(event));
 	press("overview", (event) => dragSelection(event, { begin: 0, end: wholeLength }));
 	press("axis", (event) => dragSelection(event, view));
-	press("rows", (event) => (event.shiftKey ? dragSelection(event, view) : dragView(event)));
+	press("rows", (event) => {
+		const row = lineAt(placeOf(event).y)?.row;
+		if (event.shiftKey) dragSelection(event, view, row && threadOf(row));
+		else dragView(event);
+	});
 	byId("rows").addEventListener("pointermove", hover);
 	byId("rows").addEventListener("pointerleave", leave);
 	byId("rows").addEventListener("dblclick", (event) => {
 		const { x, y } = placeOf(event);
 		const details = detailsAt(x, y);
-		if (details) showPeriod(details.period);
+		if (details) showPeriod(details.choice);
 	});
 	byId("chart").addEventListener("wheel", turnWheel, { passive: false });
-	scroller.addEventListener("scroll", redraw);
+	scroller.addEventListener("scroll", () => {
+		showDetails(null);
+		redraw();
+	});
+	addEventListener("scroll", leave);
 	new ResizeObserver(redraw).observe(scroller);
 	addEventListener("resize", redraw);
 	addEventListener("keydown", pressKey);
+	addEventListener("beforeunload", saveView);
 }
 
 function listenToControls() {
@@ -172,20 +235,23 @@ function listenToControls() {
 	click("zoom-out", () => zoom(1 / 2));
 	click("zoom-all", () => showWindow(0, wholeLength));
 	click("theme", () => setTheme(!document.documentElement.classList.contains("dark")));
-	click("copy", () => {
-		getSelection()?.selectAllChildren(byId("command"));
-		// Where the clipboard is refused, the selection is there to be copied by hand.
-		navigator.clipboard?.writeText(byId("command").textContent ?? "").catch(() => {});
-	});
-	searchField.addEventListener("input", () => search(searchField.value));
-	for (const id of /** @type {const} */ (["order", "colouring"])) {
-		const menu = /** @type {HTMLSelectElement} */ (byId(id));
-		menu.addEventListener("change", () => {
-			view[id] = menu.value;
-			layOut();
+	click("copy", () => copy(byId("copy"), byId("command")));
+	click("copy-why", () => copy(byId("copy-why"), byId("why")));
+	click("to-tables", () => byId("tables").scrollIntoView());
+	const change = (/** @type {string} */ id, /** @type {(value: string) => void} */ action) =>
+		byId(id).addEventListener("change", () => {
+			action(/** @type {HTMLSelectElement} */ (byId(id)).value);
 			scroller.focus();
 		});
-	}
+	change("order", (order) => {
+		setOrder(order);
+		scroller.scrollTop = 0;
+	});
+	change("colouring", (colouring) => {
+		view.colouring = colouring;
+		redraw();
+	});
+	searchField.addEventListener("input", () => search(searchField.value));
 }
 
 const darkness = matchMedia("(prefers-color-scheme: dark)");
@@ -194,9 +260,12 @@ setTheme(darkness.matches);
 showHeading();
 showLegend();
 showNotes();
+showTree();
 showWaits();
 showTabs();
-layOut();
+choose(null);
+setOrder(timeOnPath.size > 0 ? "path" : "weight");
+loadView();
 listenToChart();
 listenToControls();
-scroller.focus();
+scroller.focus({ preventScroll: true });

@@ -4,7 +4,7 @@
 
 const N_HUES = 30;
 /** From the bottom up: rare work lies on top, where it shows. */
-const STACK = [RUNNING, USER, SYSCALL, TRAP, SOFTIRQ, IRQ, REGION, WAIT, BLOCKED];
+const STACK = [RUNNING, USER, SYSCALL, TRAP, SOFTIRQ, IRQ, REGION, WAIT, BLOCKED, GAP];
 const LOWEST_STACK = 4;
 const NARROWEST_LABEL = 26;
 
@@ -12,6 +12,17 @@ const NARROWEST_LABEL = 26;
 function pixelOf(colour) {
 	const channels = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 	return new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
+}
+
+/** Diagonal stripes. @param {string} colour */
+function hatch(colour) {
+	const SIZE = 6;
+	const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
+		new OffscreenCanvas(SIZE, SIZE).getContext("2d")
+	);
+	pen.fillStyle = colour;
+	for (let x = 0; x < SIZE; x++) for (const y of [x, x + 1]) pen.fillRect(x, SIZE - 1 - (y % SIZE), 1, 1);
+	return /** @type {CanvasPattern} */ (pen.createPattern(pen.canvas, "repeat"));
 }
 
 function readPalette() {
@@ -33,6 +44,8 @@ function readPalette() {
 		accent: get("accent"),
 		glow: get("glow"),
 		ink: get("ink"),
+		path: get("path"),
+		hatching: hatch(get("unknown")),
 	};
 }
 
@@ -43,34 +56,36 @@ function hueOf(number) {
 	return palette.hues[((number >>> 0) * 11) % N_HUES];
 }
 
-/** @param {Spans} spans @param {number} i @param {boolean} isRuns */
-function colourOf(spans, i, isRuns) {
+/** @param {Row} row @param {Spans} spans @param {number} i */
+function colourOf(row, spans, i) {
 	const activity = spans.activity[i];
 	if (activity === REGION) return hueOf(spans.name[i]);
-	if (!isRuns || activity === REST) return palette.activities[activity];
-	return isSought(data.names[spans.name[i]], spans.number[i]) ? hueOf(spans.number[i]) : palette.line;
+	const isRun = spans === row.runs() && activity === RUNNING;
+	return isRun ? hueOf(spans.number[i]) : palette.activities[activity];
 }
 
-/** @param {Spans} spans @param {number} i @param {boolean} isRuns */
-function labelOf(spans, i, isRuns) {
-	const activity = spans.activity[i];
-	if (isRuns) return spans.number[i] === UNKNOWN ? "" : data.names[spans.name[i]] || String(spans.number[i]);
-	if (activity === REGION) return data.names[spans.name[i]];
+/** @param {Row} row @param {Spans} spans @param {number} i */
+function labelOf(row, spans, i) {
+	const [activity, tid, name] = [spans.activity[i], spans.number[i], data.names[spans.name[i]]];
+	if (activity === REGION) return name;
+	const thread = () => threadAt(row.trace, tid, spans.begin[i])?.name;
+	if (row.kind === PATH_ROW) return `${thread() ?? tid}: ${name}`;
+	if (spans === row.runs()) return tid > 0 ? (thread() ?? (name || String(tid))) : "";
 	return activity < WAIT ? data.names[data.submodes[spans.detail[i]]] : "";
 }
 
 /**
- * Cuts the text to fit.
+ * Truncates the text to fit.
  * @param {Pen} pen
  * @param {string} text
  * @param {number} x
  * @param {number} y
- * @param {number} room
+ * @param {number} space
  */
-function fillFitted(pen, text, x, y, room) {
+function fillFitted(pen, text, x, y, space) {
 	let shown = text;
-	for (let length = text.length, width; (width = pen.measureText(shown).width) > room;) {
-		length = Math.min(length - 1, Math.floor((length * room) / width));
+	for (let length = text.length, width; (width = pen.measureText(shown).width) > space;) {
+		length = Math.min(length - 1, Math.floor((length * space) / width));
 		if (length < 2) return;
 		shown = `${text.slice(0, length)}…`;
 	}
@@ -191,11 +206,13 @@ function drawStacks(pen, columns, top, height) {
  * @param {Spans} spans
  * @param {Band} band
  */
-function drawLeaders(pen, columns, spans, { top, height, isRuns }) {
+function drawLeaders(pen, columns, spans, band) {
+	const { row, top, height, isRuns } = band;
 	for (let x = 0; x < columns.length; x++) {
 		if (columns.lead[x] === 0) continue;
 		const stack = isRuns ? stackHeight(columns.busy(x), height) : height;
-		pen.fillStyle = colourOf(spans, columns.leader[x], isRuns);
+		const i = columns.leader[x];
+		pen.fillStyle = isDimmed(band, spans, i) ? palette.line : colourOf(row, spans, i);
 		pen.fillRect(LABEL_WIDTH + x, top + height - stack, 1, stack);
 	}
 }
@@ -215,17 +232,39 @@ function drawRest(pen, columns, { top, height }) {
 	}
 }
 
+/**
+ * Tears the end of a span.
+ * @param {Pen} pen
+ * @param {number} x
+ * @param {1 | -1} inward
+ * @param {Band} band
+ */
+function drawTornEdge(pen, x, inward, { top, height }) {
+	const TEETH = 3;
+	pen.fillStyle = palette.panel;
+	pen.beginPath();
+	for (let i = 0; i <= 2 * TEETH; i++) pen.lineTo(x + (i % 2) * 5 * inward, top + (i * height) / (2 * TEETH));
+	pen.fill();
+}
+
 /** @param {Pen} pen @param {Columns} columns @param {Spans} spans @param {number} i @param {Band} band */
-function drawSpan(pen, columns, spans, i, { top, height, isRuns }) {
-	const left = Math.round(columns.place(spans.begin[i]));
-	const width = Math.round(columns.place(spans.end[i])) - left;
-	const isBox = isRuns || spans.activity[i] === REGION;
-	pen.fillStyle = colourOf(spans, i, isRuns);
-	pen.fillRect(LABEL_WIDTH + left, top, isBox && width > 5 ? width - 1 : width, height);
-	if (width < NARROWEST_LABEL || height < 10) return;
-	const isDimmed = isRuns && !isSought(data.names[spans.name[i]], spans.number[i]);
-	pen.fillStyle = isDimmed ? palette.faint : palette.ink;
-	fillFitted(pen, labelOf(spans, i, isRuns), LABEL_WIDTH + left + 4, top + height / 2 + 0.5, width - 8);
+function drawSpan(pen, columns, spans, i, band) {
+	const { row, top, height, isRuns } = band;
+	const left = LABEL_WIDTH + Math.round(columns.place(spans.begin[i]));
+	const width = LABEL_WIDTH + Math.round(columns.place(spans.end[i])) - left;
+	const isBox = isRuns || spans.activity[i] === REGION || row.kind === PATH_ROW;
+	const isGrey = isDimmed(band, spans, i);
+	pen.fillStyle =
+		spans.activity[i] === GAP ? palette.hatching : isGrey ? palette.line : colourOf(row, spans, i);
+	pen.fillRect(left, top, isBox && width > 5 ? width - 1 : width, height);
+	if (width < 10 || height < 10) return;
+	const isTorn = spans.flags[i] & CLIPPED_BEGIN && spans.begin[i] >= view.begin;
+	if (isTorn) drawTornEdge(pen, left, 1, band);
+	if (spans.flags[i] & CLIPPED_END && spans.end[i] <= view.end) drawTornEdge(pen, left + width, -1, band);
+	if (width < NARROWEST_LABEL) return;
+	const margin = isTorn ? 8 : 4;
+	pen.fillStyle = isGrey ? palette.faint : palette.ink;
+	fillFitted(pen, labelOf(row, spans, i), left + margin, top + height / 2 + 0.5, width - margin - 4);
 }
 
 /** @param {Pen} pen @param {Band} band */
@@ -246,7 +285,7 @@ function drawBand(pen, band) {
 		const [begin, end, activity] = [lane.begin[i], lane.end[i], lane.activity[i]];
 		if (activity === REST || end - begin < 2 * pixel) return false;
 		wide.push(i);
-		if (hasBoxes) return true;
+		if (hasBoxes || activity === GAP) return true;
 		// Its ends fill the columns that it shares with narrow neighbours.
 		columns.add(begin, begin + pixel, activity, 1);
 		columns.add(end - pixel, end, activity, 1);

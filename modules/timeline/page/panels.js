@@ -1,4 +1,4 @@
-// All that surrounds the chart: the heading, the legend, the notes, the worst waits, the command and the tables.
+// All that surrounds the chart: the heading, the legend, the notes, the worst waits and the command.
 
 function showHeading() {
 	const paths = data.traces.map(({ path }) => path).join(" + ");
@@ -14,13 +14,15 @@ function showHeading() {
 
 function showLegend() {
 	const items = ACTIVITIES.map(({ label }, activity) => element("li", activitySwatch(activity), label));
-	items[RUNNING].title = "On a CPU, in a mode that the trace does not tell";
+	items[RUNNING].title = "On a CPU, in a mode that the trace does not record";
+	items[SYSCALL].title = "In a system call, or a kernel thread";
+	items[GAP].title = "The trace does not show what happened then";
 	// Regions have a colour for each name.
-	byId("legend").append(...items.filter((_, i) => i !== REGION && (i !== LOSS || lossRows.length > 0)));
+	byId("legend").append(...items.filter((_, i) => i !== REGION && data.activities & (1 << i)));
 }
 
 function showNotes() {
-	const { threads, regions, cpus, tracks } = data.leftOut;
+	const { threads, regions, cpus, tracks } = data.skipped;
 	const summarised = allRows.filter((row) => row.isSummarised).length;
 	const partial = allRows.filter((row) => row.data.isPartial).length;
 	const sum = (/** @type {"lost" | "damaged"} */ key) =>
@@ -35,23 +37,23 @@ function showNotes() {
 		summarised &&
 			`Summarised: ${formatPlural(summarised, "row")} marked ≈, too dense to keep, drawn as shares of time. ` +
 				"For every interval, zoom in and run the command below the chart.",
-		omissions.length && `Left out: ${omissions.join("; ")}. A narrower window, --pid or --comm makes room.`,
-		regions && `Left out: ${formatPlural(regions, "region")} nested too deeply.`,
+		omissions.length && `Not drawn: ${omissions.join("; ")}. Use a narrower window, --pid or --comm.`,
+		regions && `Not drawn: ${formatPlural(regions, "region")} nested too deeply.`,
 		(sum("lost") || lossRows.length) &&
 			`The tracer lost ${sum("lost") ? `at least ${formatPlural(sum("lost"), "event")}` : "events"}` +
 				(lossRows.length
 					? ". What is drawn near the red flags may be wrong."
-					: ", at times that it does not tell."),
+					: ", at times that it does not record."),
 		sum("damaged") &&
-			`The input is damaged in ${formatPlural(sum("damaged"), "place")}; those events are missing.`,
+			`The input is corrupt or truncated in ${formatPlural(sum("damaged"), "place")}; those events are missing.`,
 	];
 	byId("notes").append(...notes.flatMap((note) => (note ? [element("li", note)] : [])));
 }
 
 function showCommand() {
-	// --end leaves out its own time.
-	const [begin, end] = [onClock(Math.floor(view.begin)), onClock(Math.ceil(view.end)) + 1n];
-	const command = `${data.command} --begin ${formatSeconds(begin)} --end ${formatSeconds(end)} -o window.html`;
+	// --end excludes its own time.
+	const shown = { begin: Math.floor(view.begin), end: Math.ceil(view.end) + 1 };
+	const command = `${data.command} ${formatWindow(shown)} -o timeline=window.html`;
 	// Equal text is left alone, so that it stays selected.
 	if (byId("command").textContent !== command) byId("command").textContent = command;
 }
@@ -66,96 +68,59 @@ function makeCurrent(chosen, id) {
 	chosen.setAttribute("aria-current", "true");
 }
 
-/** @param {Record<string, string>} wait a row of the table `worst` */
-function goToWait(wait) {
-	const begin = Number(BigInt(wait.begin_ns) - originTime);
-	const end = Number(BigInt(wait.end_ns) - originTime);
-	const isAt = (/** @type {Row} */ row, /** @type {string} */ number) =>
-		row.trace === Number(wait.trace) && String(row.number) === number;
-	const thread = rowsOfKind(THREAD_ROW).find(
-		(row) => isAt(row, wait.tid) && row.period().begin <= begin && row.period().end >= end,
-	);
-	view.mark = {
-		begin,
-		end,
-		rows: [...(thread ? [thread] : []), ...cpuRows.filter((row) => isAt(row, wait.cpu))],
-	};
-	showPeriod(view.mark);
-	search("");
-	const last = view.lines.findLast(({ row }) => row && view.mark?.rows.includes(row));
-	scroller.scrollTop = (last?.top ?? 0) + 2 * HEADING_HEIGHT - scroller.clientHeight;
+/** @param {Record<string, string>} wait a row of the table `worst` @returns {Choice} */
+function choiceOfWait(wait) {
+	const [begin, end] = [onPage(wait.begin_ns), onPage(wait.end_ns)];
+	const row = threadAt(Number(wait.trace), Number(wait.tid), begin);
+	const lane = row?.used.includes(0) && row.lane(0);
+	const i = lane instanceof Spans ? lane.find((begin + end) / 2) : -1;
+	if (row && lane instanceof Spans && lane.activity[i] === WAIT) return choiceOf(row, lane, i);
+	const flags = Number(wait.cut) ? CLIPPED_END : 0;
+	return { begin, end, flags, row, cpu: wait.cpu ? Number(wait.cpu) : undefined };
+}
+
+/** Only one at an edge of the page can be clipped; the others spare their rows from being decoded. @param {Record<string, string>} wait */
+function lengthOfWait(wait) {
+	const period = { begin: onPage(wait.begin_ns), end: onPage(wait.end_ns) };
+	return formatLength(period.begin <= 0 || Number(wait.cut) ? choiceOfWait(wait) : period);
+}
+
+/** @param {Record<string, string>} wait */
+function causeOf(wait) {
+	const waker = wait.waker_tid && threadAt(Number(wait.trace), Number(wait.waker_tid), onPage(wait.begin_ns));
+	const name = (waker && waker.name) || wait.waker_comm || WAKER_KINDS[wait.waker_kind];
+	return name && wait.cause !== "preempted" ? `woken by ${name}` : wait.cause;
 }
 
 function showWaits() {
-	const worst = data.tables.find(({ name }) => name === "worst");
-	const waits = worst?.columns[0].cells.map((_, i) => record(worst, i)) ?? [];
+	const waits = recordsOf(tableNamed("worst"));
 	byId("worst").hidden = waits.length === 0;
 	for (const wait of waits) {
 		const bar = element("i");
 		bar.style.width = `${(100 * Number(wait.wait_ns)) / Number(waits[0].wait_ns)}%`;
-		const cause = wait.waker_comm ? `woken by ${wait.waker_comm}` : wait.cause;
-		const link = element(
-			"a",
-			element("span", formatThread(wait.comm, wait.tid)),
-			element("b", formatDuration(Number(wait.wait_ns))),
-			element("small", wait.cpu ? `CPU ${wait.cpu} · ${cause}` : cause),
+		const item = link(
+			() => {
+				makeCurrent(item, "side");
+				goTo(choiceOfWait(wait));
+			},
+			element("span", nameThread(Number(wait.trace), Number(wait.tid), onPage(wait.begin_ns), wait.comm)),
+			element("b", lengthOfWait(wait)),
+			element("small", wait.cpu ? `CPU ${wait.cpu} · ${causeOf(wait)}` : causeOf(wait)),
 			bar,
 		);
-		link.href = "#";
-		link.title = wait.meanwhile && `Meanwhile: ${wait.meanwhile}`;
-		link.addEventListener("click", (event) => {
-			event.preventDefault();
-			makeCurrent(link, "waits");
-			goToWait(wait);
-		});
-		byId("waits").append(element("li", link));
+		item.title = wait.meanwhile && `Meanwhile: ${wait.meanwhile}`;
+		byId("waits").append(element("li", item));
 	}
 }
 
-/** @param {Cell} cell @param {?string} unit */
-function formatCell(cell, unit) {
-	if (!Array.isArray(cell)) return cell ?? "";
-	if (unit === "time") return formatTime(BigInt(cell[0]));
-	if (unit === "duration") return formatDuration(Number(cell[0]));
-	if (unit === "percent") return formatPercent(Number(cell[0]));
-	return unit === "count" ? formatCount(Number(cell[0])) : cell[0];
-}
-
-/** @param {Column} column */
-function isColumnShown({ unit, show, cells }) {
-	if (unit === "trace") return data.traces.length > 1;
-	return show === "used" ? cells.some((cell) => cell && String(cell) !== "0") : show === "always";
-}
-
-/** @param {Table} table */
-function showTable(table) {
-	const columns = table.columns.filter(isColumnShown);
-	const line = (/** @type {"th" | "td"} */ tag, /** @type {(column: Column) => string} */ textOf) =>
-		element(
-			"tr",
-			...columns.map((column) => {
-				const cell = element(tag, textOf(column));
-				cell.classList.toggle("number", column.cells.some(Array.isArray));
-				return cell;
-			}),
-		);
-	const rows = table.columns[0].cells.map((_, i) =>
-		line("td", ({ cells, unit }) => formatCell(cells[i], unit)),
-	);
-	const extent = rows.length < table.length && `the top ${rows.length} of ${formatCount(table.length)} rows`;
-	const caption = element("caption", [table.name, table.title, extent].filter(Boolean).join("  ·  "));
-	const head = line("th", ({ name, heading }) => heading ?? name.replace(/_ns$/, "").replaceAll("_", " "));
-	byId("table").replaceChildren(element("table", caption, element("thead", head), element("tbody", ...rows)));
-}
-
-function showTabs() {
-	for (const table of data.tables.filter(({ length }) => length > 0)) {
-		const tab = element("button", table.name);
-		tab.addEventListener("click", () => {
-			makeCurrent(tab, "tabs");
-			showTable(table);
-		});
-		byId("tabs").append(tab);
-		if (table === data.tables[0] || table.name === "threads") tab.click();
+/** Where the clipboard is refused, the text stays selected for the user to copy. @param {HTMLElement} button @param {HTMLElement} source */
+async function copy(button, source) {
+	getSelection()?.selectAllChildren(source);
+	try {
+		await navigator.clipboard.writeText(source.textContent ?? "");
+		button.textContent = "Copied";
+	} catch {
+		button.textContent = "Press Ctrl+C";
 	}
+	setTimeout(() => (button.textContent = "Copy"), 1500);
 }

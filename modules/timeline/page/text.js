@@ -33,6 +33,17 @@ function formatDuration(ns) {
 	return `${value.toFixed(unit.ns === 1 || value >= 100 ? 0 : value >= 10 ? 1 : 2)} ${unit.name}`;
 }
 
+/** A clipped period says that it was longer. @param {Period} period */
+function formatLength({ begin, end, flags = 0 }) {
+	return `${flags & CLIPPED ? "at least " : ""}${formatDuration(end - begin)}`;
+}
+
+/** @param {number} bytes */
+function formatBytes(bytes) {
+	const power = clamp(Math.floor(Math.log10(Math.abs(bytes)) / 3), 0, 4);
+	return `${power ? (bytes / 1000 ** power).toPrecision(3) : bytes} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
 /** @param {number} percent */
 function formatPercent(percent) {
 	return percent > 0 && percent < 0.1 ? "< 0.1%" : `${percent.toFixed(1)}%`;
@@ -54,9 +65,35 @@ function formatTime(time) {
 	return clockUnit ? String(time) : formatSeconds(time);
 }
 
+/** @param {string} digits @param {?string} unit of a column */
+function formatNumber(digits, unit) {
+	if (unit === "time") return formatTime(BigInt(digits));
+	if (unit === "duration") return formatDuration(Number(digits));
+	if (unit === "bytes") return formatBytes(Number(digits));
+	if (unit === "percent") return formatPercent(Number(digits));
+	if (unit === "address") return `0x${BigInt.asUintN(64, BigInt(digits)).toString(16)}`;
+	return unit === "count" ? formatCount(Number(digits)) : digits;
+}
+
+/** As --begin and --end. @param {Period} period */
+function formatWindow({ begin, end }) {
+	return `--begin ${formatSeconds(onClock(begin))} --end ${formatSeconds(onClock(end))}`;
+}
+
 /** @param {string} name @param {number | string} tid */
 function formatThread(name, tid) {
 	return `${name || "thread"} (${tid})`;
+}
+
+/**
+ * A thread goes by the name of its row, if it has one.
+ * @param {number} trace
+ * @param {number} tid
+ * @param {number} time
+ * @param {string} name at that time
+ */
+function nameThread(trace, tid, time, name) {
+	return formatThread(threadAt(trace, tid, time)?.name ?? name, tid);
 }
 
 /**
@@ -70,6 +107,17 @@ function element(tag, ...children) {
 	return made;
 }
 
+/** @param {() => void} action @param {...(Node | string)} children */
+function link(action, ...children) {
+	const made = element("a", ...children);
+	made.href = "#";
+	made.addEventListener("click", (event) => {
+		event.preventDefault();
+		action();
+	});
+	return made;
+}
+
 /** @param {string} colour */
 function swatch(colour) {
 	const made = element("span");
@@ -80,5 +128,6 @@ function swatch(colour) {
 
 /** @param {number} activity */
 function activitySwatch(activity) {
-	return swatch(`var(--${ACTIVITIES[activity].key})`);
+	const stripes = "repeating-linear-gradient(135deg, var(--faint) 0 1px, transparent 1px 3.5px)";
+	return swatch(activity === GAP ? stripes : `var(--${ACTIVITIES[activity].key})`);
 }
