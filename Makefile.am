@@ -8,7 +8,7 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prot
 # current:revision:age, by libtool's rules
 LIBRARY_LINKING = -version-info 1:0:0 -no-undefined -Wl,-Bsymbolic-functions
 
-# A module is modules/libNAME.la. The program looks for them in this folder beside liblttv.
+# A module is modules/libNAME.la. The program looks for them in this directory beside liblttv.
 moduledir = $(libdir)/lttv-modules
 MODULE_LINKING = -module -avoid-version -no-undefined
 MODULE_LIBS = lttv/liblttv.la ltt/libltt.la $(GLIB_LIBS)
@@ -24,14 +24,18 @@ write_pc = $(AM_V_GEN)sed -e 's|[@]PACKAGE_VERSION@|$(PACKAGE_VERSION)|' \
 install_modules = install-moduleLTLIBRARIES
 $(install_modules): install-libLTLIBRARIES
 
-# Nothing reads the .la file of a module, but without it libtool cannot uninstall the module.
+# Nothing reads an installed .la file. Without them libtool cannot uninstall, so the second hook does that.
 install-data-hook:
+	for la in $(lib_LTLIBRARIES); do rm -f "$(DESTDIR)$(libdir)/$${la##*/}"; done
 	for la in $(module_LTLIBRARIES); do rm -f "$(DESTDIR)$(moduledir)/$${la##*/}"; done
+	rm -f "$(DESTDIR)$(packagedir)/_native.la"
 
 uninstall-hook:
+	rm -f "$(DESTDIR)$(packagedir)/_native.abi3.so"
+	for la in $(lib_LTLIBRARIES); do rm -f "$(DESTDIR)$(libdir)/$$(basename $$la .la)".so*; done
 	for la in $(module_LTLIBRARIES); do rm -f "$(DESTDIR)$(moduledir)/$$(basename $$la .la).so"; done
-	for folder in '$(moduledir)' '$(lttincludedir)' '$(lttvincludedir)'; do \
-		rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; \
+	for directory in '$(moduledir)' '$(lttincludedir)' '$(lttvincludedir)'; do \
+		rmdir "$(DESTDIR)$$directory" 2>/dev/null || true; \
 	done
 
 bin_PROGRAMS =
@@ -41,7 +45,7 @@ noinst_LTLIBRARIES =
 module_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = debian
 
 include tests/Makefile.inc
 include ltt/Makefile.inc
@@ -63,4 +67,5 @@ include modules/io/Makefile.inc
 include modules/locks/Makefile.inc
 include modules/spans/Makefile.inc
 include modules/timeline/Makefile.inc
+include python/Makefile.inc
 include doc/Makefile.inc
