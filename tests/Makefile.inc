@@ -19,10 +19,12 @@ include tests/fuzz/Makefile.inc
 
 # One after the other: "all" starts a second make, which would build the same files at the same time.
 bench-tools: all
-	$(MAKE) $(AM_MAKEFLAGS) tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT)
+	$(MAKE) $(AM_MAKEFLAGS) tests/support/make-trace$(EXEEXT) tests/bench/make-pftrace$(EXEEXT) \
+		tests/bench/make-shape$(EXEEXT) tests/bench/make-profile$(EXEEXT) tests/bench/make-server$(EXEEXT) \
+		tests/bench/make-text$(EXEEXT)
 	$(srcdir)/build-aux/install-packages bench >/dev/null
 
-# make bench BENCH_FLAGS='--recordings FOLDER'; see tests/bench/run --help.
+# make bench BENCH_FLAGS='--recordings DIRECTORY'; see tests/bench/run --help.
 bench: bench-tools
 	$(srcdir)/tests/bench/run $(builddir) $(BENCH_FLAGS)
 
@@ -39,15 +41,16 @@ bench-scale: bench-tools
 	$(srcdir)/tests/bench/scale $(builddir) $(BENCH_FLAGS)
 
 # make tidy FILES='ltt/reader/merge.c ...'
+TIDY_JOBS = 1
 tidy:
-	clang-tidy --quiet $(FILES:%=$(srcdir)/%) -- -std=gnu11 -fno-caret-diagnostics $(DEFS) -I. \
-		$(tests_support_libsuite_la_CPPFLAGS) $(CPPFLAGS)
+	echo $(FILES) | tr ' ' '\n' | xargs -P $(TIDY_JOBS) -I % $(srcdir)/build-aux/tidy $(srcdir)/% -std=gnu11 $(DEFS) -I. \
+		$(tests_support_libsuite_la_CPPFLAGS) $(PYTHON_CFLAGS) $(CPPFLAGS)
 
 .PHONY: abi-baseline abi-check bench bench-scale bench-tools tidy
 
-EXTRA_DIST += tests/bench/common.py tests/bench/cuts tests/bench/scale
+EXTRA_DIST += tests/bench/common.py tests/bench/cuts tests/bench/scale tests/bench/to-pandas
 EXTRA_DIST += tests/bench/record-ust tests/bench/ust-provider.h tests/bench/ust-workload.c
 EXTRA_DIST += tests/threads/run tests/threads/glib-locks.c
 EXTRA_DIST += tests/bench/run tests/bench/jobs.ini runlttv runtests \
-	build-aux/check build-aux/install-packages build-aux/packages build-aux/prepare
+	build-aux/check build-aux/install-packages build-aux/packages build-aux/prepare build-aux/tidy
 EXTRA_DIST += doc/testing.md

@@ -4,7 +4,9 @@ import os
 
 
 def unwrapped_program(build):
-    """lttv/lttv in the build folder is a shell script of libtool's, whose start-up is not to be timed."""
-    folders = [str(build / library / ".libs") for library in ("ltt", "lttv")]
-    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, [*folders, os.environ.get("LD_LIBRARY_PATH")]))
+    """lttv/lttv in the build directory is a shell script of libtool's, whose start-up is not to be timed.
+    Also makes Python find the build's package."""
+    directories = [str(build / library / ".libs") for library in ("ltt", "lttv")]
+    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, [*directories, os.environ.get("LD_LIBRARY_PATH")]))
+    os.environ["PYTHONPATH"] = str(build / "python" / "site")
     return str(build / "lttv" / ".libs" / "lttv")

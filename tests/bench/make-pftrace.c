@@ -15,7 +15,8 @@ enum {
 	DRAIN_NS = 100000000,
 	BUNDLE_SIZE = 32000
 };
-enum { SWITCH = 4, WAKING = 20, RUNNABLE = 0, SLEEPING = 1, DISK_WAIT = 2, PREEMPTED = 256 };
+enum { SLICE_DEPTH = 20 };
+enum { PRINT = 3, SWITCH = 4, WAKING = 20, RUNNABLE = 0, SLEEPING = 1, DISK_WAIT = 2, PREEMPTED = 256 };
 
 typedef struct {
 	int tid, prio;
@@ -147,23 +148,49 @@ static bool write_trace(FILE *file, uint64_t n_events, unsigned n_cpus)
 	return flush(out, file);
 }
 
+/* The threads take turns to open SLICE_DEPTH nested slices with atrace markers, and to close them. */
+static bool write_slices(FILE *file, uint64_t n_events, unsigned n_threads)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+	for (uint64_t i = 0, turn = 0; i < n_events; turn++) {
+		size_t packet = proto_open(out, 1), bundle = proto_open(out, 1);
+		proto_number(out, 1, 0);
+		for (int step = 0; step < 2 * SLICE_DEPTH && i < n_events; step++, i++) {
+			size_t event = proto_open(out, 2);
+			proto_number(out, 1, 1000 * (i + 1));
+			proto_number(out, 2, FIRST_TID + turn % n_threads);
+			size_t print = proto_open(out, PRINT);
+			proto_string(out, 2, step < SLICE_DEPTH ? "B|1000|work" : "E");
+			proto_close(out, print);
+			proto_close(out, event);
+		}
+		proto_close(out, bundle);
+		proto_close(out, packet);
+		if (!flush(out, file))
+			return false;
+	}
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	int64_t n_events = 10000000;
-	int n_cpus = 8;
+	int n_cpus = 8, n_slicing = 0;
 	const GOptionEntry options[] = {
 		{ "events", 0, 0, G_OPTION_ARG_INT64, &n_events, "how many (10000000)", "N" },
 		{ "cpus", 0, 0, G_OPTION_ARG_INT, &n_cpus, "how many (8)", "N" },
+		{ "slices", 0, 0, G_OPTION_ARG_INT, &n_slicing, "only nested slices, of N threads", "N" },
 		G_OPTION_ENTRY_NULL,
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new("FILE");
 	g_option_context_add_main_entries(context, options, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, NULL) || argc != 2 || n_events < 0 || n_cpus < 1) {
-		g_printerr("usage: make-pftrace [--events N] [--cpus N] FILE\n");
+		g_printerr("usage: make-pftrace [--events N] [--cpus N] [--slices N] FILE\n");
 		return 2;
 	}
 	FILE *file = fopen(argv[1], "wb");
-	bool ok = file && write_trace(file, (uint64_t)n_events, (unsigned)n_cpus);
+	bool ok = file && (n_slicing > 0 ? write_slices(file, (uint64_t)n_events, (unsigned)n_slicing)
+					 : write_trace(file, (uint64_t)n_events, (unsigned)n_cpus));
 	if ((file && fclose(file) != 0) || !ok) {
 		perror(argv[1]);
 		return 1;

@@ -32,3 +32,12 @@ check_LTLIBRARIES += tests/cli/modules/libstranger.la
 tests_cli_modules_libstranger_la_SOURCES = tests/cli/modules/stranger.c
 tests_cli_modules_libstranger_la_LDFLAGS = $(TEST_MODULE_LINKING)
 check_PROGRAMS += tests/cli/test-warnings
+
+check_PROGRAMS += tests/cli/test-tracks
+check_LTLIBRARIES += tests/cli/modules/libpublisher.la tests/cli/modules/libchildren.la
+tests_cli_modules_libpublisher_la_SOURCES = tests/cli/modules/publisher.c
+tests_cli_modules_libpublisher_la_LDFLAGS = $(TEST_MODULE_LINKING)
+tests_cli_modules_libpublisher_la_LIBADD = $(MODULE_LIBS)
+tests_cli_modules_libchildren_la_SOURCES = tests/cli/modules/children.c
+tests_cli_modules_libchildren_la_LDFLAGS = $(TEST_MODULE_LINKING)
+tests_cli_modules_libchildren_la_LIBADD = $(MODULE_LIBS)

@@ -1,4 +1,4 @@
-"""parse-outputs.py FOLDER [NAME]: parses each file in FOLDER strictly, as its suffix says.
+"""parse-outputs.py DIRECTORY [NAME]: parses each file in DIRECTORY strictly, as its suffix says.
 
 With NAME, each must hold that text as one value, or in the escaped form that suits it.
 """
@@ -73,8 +73,8 @@ def check_name(path, parsed, name):
         raise ValueError(f"the name is not plain text: {holders[0][:200]!r}")
 
 
-def main(folder, name=None):
-    for path in sorted(Path(folder).iterdir()):
+def main(directory, name=None):
+    for path in sorted(Path(directory).iterdir()):
         try:
             parsed = PARSERS[path.suffix](path)
             if name:

@@ -8,9 +8,9 @@
 /* Each of two CPUs has 3 blocks of 4096 bytes, with 10 events each. */
 enum { CPUS = 2, BLOCKS = 3, PER_BLOCK = 10, ALL = CPUS * BLOCKS * PER_BLOCK, PER_FILE = ALL / CPUS };
 
-static void write_trace(const char *folder, const char *version)
+static void write_trace(const char *directory, const char *version)
 {
-	g_autofree char *trace = g_build_filename(folder, "traces", "t", NULL);
+	g_autofree char *trace = g_build_filename(directory, "traces", "t", NULL);
 	g_autoptr(Writer) writer = writer_new(trace, &(WriterOptions){ .version = version, .packed = true });
 	const WriterType *type = writer_type(writer, "app.tick", "n:u32");
 	WriterChannel *channel = writer_channel(writer, version[0] == '0' ? "cpu" : "app");
@@ -81,12 +81,12 @@ static const struct {
 
 START_TEST(test_spoilt_trace)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_trace(folder, cases[_i].version);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_trace(directory, cases[_i].version);
 	g_autofree char *command =
 		g_strdup_printf(SHELL_FUNCTIONS "(cd traces/t && %s) && lttv -m textDump %s", cases[_i].spoil,
 				cases[_i].arguments);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 
 	assert_status(run, cases[_i].status);
 	ck_assert_uint_eq(count_of(run->out, "app.tick: "), cases[_i].events);
@@ -99,8 +99,8 @@ END_TEST
 
 START_TEST(test_lost_events_are_a_warning)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Writer) writer = writer_new(folder, &(WriterOptions){ .version = "2.6" });
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Writer) writer = writer_new(directory, &(WriterOptions){ .version = "2.6" });
 	const WriterType *type = writer_type(writer, "app.tick", "");
 	WriterChannel *channel = writer_channel(writer, "app");
 	for (int n = 0; n < 4; n++) {
@@ -110,7 +110,7 @@ START_TEST(test_lost_events_are_a_warning)
 	}
 	writer_finish(writer);
 
-	g_autoptr(Run) run = LTTV("-m", "textDump", folder);
+	g_autoptr(Run) run = LTTV("-m", "textDump", directory);
 	assert_status(run, 0);
 	assert_one_message(run, "\\b444\\b");
 	ck_assert_uint_eq(count_of(run->out, "app.tick: "), 4);

@@ -67,7 +67,7 @@ static const struct {
 };
 // clang-format on
 
-static void write_story(const char *folder, const char *environment, const Event *events)
+static void write_story(const char *directory, const char *environment, const Event *events)
 {
 	g_autoptr(GString) classes = g_string_new(NULL);
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
@@ -80,13 +80,13 @@ static void write_story(const char *folder, const char *environment, const Event
 		ctf_put(writer, "%s", events[id].data);
 	}
 	ctf_end_packet(writer);
-	ctf_writer_save(writer, folder, "channel_0");
-	ctf_write_lttng_metadata(folder, 0, environment, "", classes->str);
+	ctf_writer_save(writer, directory, "channel_0");
+	ctf_write_lttng_metadata(directory, 0, environment, "", classes->str);
 }
 
-static Run *table_of(const char *folder, const char *table)
+static Run *table_of(const char *directory, const char *table)
 {
-	return LTTV("-m", "stats", "--format", "json", "--table", table, folder);
+	return LTTV("-m", "stats", "--format", "json", "--table", table, directory);
 }
 
 static void assert_row(const Run *run, const char *pattern)
@@ -97,9 +97,9 @@ static void assert_row(const Run *run, const char *pattern)
 
 START_TEST(test_story)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_story(folder, "", stories[_i].events);
-	g_autoptr(Run) run = table_of(folder, stories[_i].table);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_story(directory, "", stories[_i].events);
+	g_autoptr(Run) run = table_of(directory, stories[_i].table);
 	assert_row(run, stories[_i].row);
 }
 END_TEST
@@ -111,9 +111,9 @@ START_TEST(test_previous_state)
 	Event events[] = { SWITCH(4, 0, 5), SWITCH(5, 0, 6), SWITCH(6, 1, 5), SWITCH(5, 1, 0), { NULL } };
 	events[0].data = first;
 	events[1].data = second;
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_story(folder, states[_i].environment, events);
-	g_autoptr(Run) run = table_of(folder, "threads");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_story(directory, states[_i].environment, events);
+	g_autoptr(Run) run = table_of(directory, "threads");
 	ck_assert_uint_eq(count_of(run->out, "\"tid\":5,"), states[_i].fate == DIES ? 2 : 1);
 	assert_row(run,
 		   states[_i].fate == WAITS ? "\"tid\":5,.*\"wait_ns\":100," : "\"tid\":5,.*\"wait_ns\":0,");
@@ -123,8 +123,8 @@ END_TEST
 /* One stream holds all CPUs, and only the payload tells them apart. */
 START_TEST(test_converted_from_perf)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	ctf_write_trace(folder,
+	g_autoptr(TempDir) directory = temp_dir_new();
+	ctf_write_trace(directory,
 			CTF_TYPES
 			"trace { byte_order = le; }; env { tracer_name = \"perf\"; };"
 			"stream { event.header := struct { u32 id; u64 timestamp; }; };"
@@ -132,7 +132,7 @@ START_TEST(test_converted_from_perf)
 			"fields := struct { u32 perf_cpu; s32 prev_pid; u8 prev_state; s32 next_pid; }; };",
 			"32:0 64:100 32:0 32:0 8:0 32:5  32:0 64:200 32:1 32:0 8:0 32:6 "
 			"32:0 64:400 32:0 32:5 8:1 32:0  32:0 64:900 32:1 32:6 8:1 32:0");
-	g_autoptr(Run) run = table_of(folder, "threads");
+	g_autoptr(Run) run = table_of(directory, "threads");
 	assert_row(run, "\"tid\":5,.*\"cpu_ns\":300,");
 	assert_row(run, "\"tid\":6,.*\"cpu_ns\":700,");
 }
@@ -140,14 +140,14 @@ END_TEST
 
 START_TEST(test_kernel_and_userspace_share_a_state)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *kernel = g_build_filename(folder, "kernel", NULL);
-	g_autofree char *ust = g_build_filename(folder, "ust", NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *kernel = g_build_filename(directory, "kernel", NULL);
+	g_autofree char *ust = g_build_filename(directory, "ust", NULL);
 	write_story(kernel, "", (const Event[]){ SWITCH(0, 0, 5), { NULL } });
 	write_story(ust, "", (const Event[]){ BARE("app:one"), BARE("app:two"), { NULL } });
 	ctf_write_lttng_metadata(ust, 1, "", "",
 				 "event { name = \"app:one\"; }; event { name = \"app:two\"; id = 1; };");
-	g_autoptr(Run) run = LTTV("-m", "textDump", "--format", "json", folder);
+	g_autoptr(Run) run = LTTV("-m", "textDump", "--format", "json", directory);
 	assert_row(run, "\"event\":\"app:two\".*\"tid\":5,\"comm\":\"t5\"");
 }
 END_TEST

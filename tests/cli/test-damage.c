@@ -33,16 +33,23 @@ static const char *const analyses[][5] = {
 
 /* Recordings, and a richer LTT trace than the stories. */
 static const char *const samples[] = {
-	"doc/sample",	  "tests/samples/ctf", "tests/samples/sample.pftrace", "doc/sample-perf.data",
+	"doc/sample",
+	"tests/samples/ctf",
+	"tests/samples/sample.pftrace",
+	"doc/sample-perf.data",
 #ifdef HAVE_TRACEEVENT
 	"doc/sample.dat",
+#endif
+	"doc/sample-ftrace.txt",
+#ifdef HAVE_YAJL
+	"doc/sample.json",
 #endif
 };
 
 typedef struct {
 	const Story *story; // NULL for a sample
 	bool names_come_last;
-	const char *folder;
+	const char *directory;
 	char *trace;
 	GHashTable *whole; // the events of the unharmed trace
 	GRand *random;
@@ -140,7 +147,7 @@ static void keep_json(const Trial *trial, const char *kind, const char *text)
 {
 	g_autofree char *name = g_strdup_printf("json/round-%d.%s", trial->round, kind);
 	if (*text)
-		write_file(trial->folder, name, text, -1);
+		write_file(trial->directory, name, text, -1);
 }
 
 static void check_harmed(const Trial *trial)
@@ -179,7 +186,7 @@ static void play_round(Trial *trial, const char *name, const GPtrArray *files)
 
 static void play(Trial *trial, const char *name)
 {
-	g_autofree char *trace = g_build_filename(trial->folder, "t", NULL);
+	g_autofree char *trace = g_build_filename(trial->directory, "t", NULL);
 	g_autoptr(Run) unharmed = LTTV("-m", "textDump", "--format", "json", trace);
 	assert_status(unharmed, 0);
 	g_autoptr(GHashTable) whole = events_in(trial, unharmed->out);
@@ -194,32 +201,48 @@ static void play(Trial *trial, const char *name)
 	for (trial->round = 0; trial->round < rounds; trial->round++)
 		play_round(trial, name, files);
 
-	g_autofree char *outputs = g_build_filename(trial->folder, "json", NULL);
+	g_autofree char *outputs = g_build_filename(trial->directory, "json", NULL);
 	g_autoptr(Run) parsed = RUN("python3", in_source("tests/cli/parse-outputs.py"), outputs);
 	assert_status(parsed, 0);
 }
 
 START_TEST(test_harmed_story)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	const Story *story = &stories[_i];
-	story_write(story, folder, "bash");
-	play(&(Trial){ story, story->names_come_last, folder }, story->name);
+	story_write(story, directory, "bash");
+	play(&(Trial){ story, story->names_come_last, directory }, story->name);
 }
 END_TEST
 
 START_TEST(test_harmed_sample)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autofree char *copy = g_strdup_printf("cp -R '%s' t && chmod -R u+w t", in_source(samples[_i]));
-	g_autoptr(Run) copied = run_shell(folder, copy);
+	g_autoptr(Run) copied = run_shell(directory, copy);
 	assert_status(copied, 0);
-	play(&(Trial){ NULL, g_str_has_suffix(samples[_i], "perf.data"), folder }, samples[_i]);
+	play(&(Trial){ NULL, g_str_has_suffix(samples[_i], "perf.data"), directory }, samples[_i]);
 }
 END_TEST
+
+#ifdef HAVE_ARCHIVE
+START_TEST(test_harmed_archive)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *pack =
+		g_strdup_printf("tar -cf t -C '%s' sample.pftrace", in_source("tests/samples"));
+	g_autoptr(Run) packed = run_shell(directory, pack);
+	assert_status(packed, 0);
+	play(&(Trial){ NULL, false, directory }, "archive");
+}
+END_TEST
+#endif
 
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, test_harmed_story, 0, n_stories);
 	ADD_ROWS(tests, test_harmed_sample, samples);
+#ifdef HAVE_ARCHIVE
+	tcase_add_test(tests, test_harmed_archive);
+#endif
 }

@@ -59,10 +59,10 @@ static DatWriter *new_kernel(const DatShape *shape, const char *switch_rule)
 /* Runs @command beside the trace "t". */
 static Run *run_on(DatWriter *writer, const char *command)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	const GByteArray *file = dat_finish(writer);
-	write_file(folder, "t", file->data, file->len);
-	return run_shell(folder, command);
+	write_file(directory, "t", file->data, file->len);
+	return run_shell(directory, command);
 }
 
 static const struct {
@@ -235,10 +235,10 @@ static const struct {
 	const char *cut, *message;
 	size_t n_events;
 } cuts[] = {
-	{ 6, 3, "-100", "offset \\d+: .*cut short", 2 },
-	{ 6, 1, "500", "offset \\d+: .*cut short", 0 },
-	{ 7, 3, "-1000", "offset \\d+: .*cut short.*table of CPUs", 1 },
-	{ 7, 1, "9000", "offset \\d+: .*cut short.*table of CPUs", 0 },
+	{ 6, 3, "-100", "offset \\d+: .*truncated", 2 },
+	{ 6, 1, "500", "offset \\d+: .*truncated", 0 },
+	{ 7, 3, "-1000", "offset \\d+: .*truncated.*table of CPUs", 1 },
+	{ 7, 1, "9000", "offset \\d+: .*truncated.*table of CPUs", 0 },
 };
 
 START_TEST(test_cut_file)

@@ -35,13 +35,13 @@ static Waits true_waits(const Truth *truth, int64_t tid)
 
 START_TEST(test_waits_equal_the_truth)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Script) script = script_new(folder, &(WriterOptions){ .version = versions[_i] });
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Script) script = script_new(directory, &(WriterOptions){ .version = versions[_i] });
 	g_autoptr(Truth) truth = simulate(
 		script, &(SimulatorOptions){ .events = 30000, .cpus = 3, .seed = 7 + _i, .short_lived = 20 });
 	script_finish(script);
 
-	g_autoptr(Run) run = LTTV("-m", "latency", "--format", "csv", "--table", "latency", folder);
+	g_autoptr(Run) run = LTTV("-m", "latency", "--format", "csv", "--table", "latency", directory);
 	assert_status(run, 0);
 	g_auto(GStrv) lines = g_strsplit(run->out, "\r\n", -1);
 	g_auto(GStrv) header = g_strsplit(lines[0], ",", -1);
@@ -60,9 +60,9 @@ START_TEST(test_waits_equal_the_truth)
 END_TEST
 
 /* On CPU 0 `waker` wakes `victim`, which gets CPU 1 after `hog` and `other` have had it. */
-static void write_story(const char *folder)
+static void write_story(const char *directory)
 {
-	g_autoptr(Script) script = script_new(folder, NULL);
+	g_autoptr(Script) script = script_new(directory, NULL);
 	static const char *const names[] = { "waker", "victim", "hog", "other" };
 	for (int i = 0; i < 4; i++)
 		script_dump_thread(script, 10 + i, 0, 10 + i, 10 + i, 0, names[i]);
@@ -102,21 +102,21 @@ static const struct {
 
 START_TEST(test_worst_tells_the_story)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_story(folder);
-	g_autofree char *command =
-		g_strdup_printf("lttv -m latency --format csv --table worst %s . | sed '1d; s/,[^,]*$//'",
-				stories[_i].options);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_story(directory);
+	g_autofree char *command = g_strdup_printf(
+		"lttv -m latency --format csv --table worst %s . | sed '1d; s/,[^,]*--begin.*//'",
+		stories[_i].options);
+	g_autoptr(Run) run = run_shell(directory, command);
 	assert_same_text(run->out, stories[_i].rows);
 }
 END_TEST
 
 START_TEST(test_worst_gives_its_window)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_story(folder);
-	g_autoptr(Run) run = LTTV("-m", "latency", folder);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_story(directory);
+	g_autoptr(Run) run = LTTV("-m", "latency", directory);
 	assert_status(run, 0);
 	assert_contains(run->out, "--begin 0.000001000 --end 0.000005001");
 }
@@ -139,12 +139,12 @@ static const struct {
 
 START_TEST(test_clocks)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *trace = g_build_filename(folder, "t", NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *trace = g_build_filename(directory, "t", NULL);
 	write_story(trace);
 	g_autofree char *command = g_strdup_printf(
 		"lttv -m textDump --format json %s t t >out; s=$?; tail -1 out; exit $s", clocks[_i].options);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 	assert_status(run, clocks[_i].status);
 	assert_contains(run->out, clocks[_i].last_line);
 	if (clocks[_i].message)

@@ -64,8 +64,8 @@ static const struct {
 				    "status=none && lttv t",
 	  3, "channel_0: offset 0: .*limit of 8192 CPUs" },
 	{ "lttv perf.data", 3, "perf.data: offset \\d+: .*limit of 8192 CPUs" },
-	{ COPY("doc/sample") DEEP "lttv t", 0, "/17: .*limit of 16 folders" },
-	{ COPY("tests/samples/ctf") DEEP "lttv t", 0, "/17: .*limit of 16 folders" },
+	{ COPY("doc/sample") DEEP "lttv t", 0, "/17: .*limit of 16 directories" },
+	{ COPY("tests/samples/ctf") DEEP "lttv t", 0, "/17: .*limit of 16 directories" },
 	{ COPY("tests/samples/ctf") "truncate -s 65M t/metadata && lttv t", 1,
 	  "metadata: .*limit of 67108864" },
 	{ "truncate -s 1025K f && lttv -m stats --filename f perf.data", 2, "1048576" },
@@ -77,13 +77,13 @@ static const struct {
 
 START_TEST(test_passing_a_limit_names_it)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Recording) r = recording_new(NULL);
 	recording_event(r, &(RecordedEvent){ .name = "cpu-clock" });
 	recording_sample(r, &(RecordedSample){ .time = 1, .cpu = 8192 });
-	g_free(recording_save(r, folder));
+	g_free(recording_save(r, directory));
 	g_setenv("S", in_source("."), true);
-	g_autoptr(Run) run = run_shell(folder, passings[_i].command);
+	g_autoptr(Run) run = run_shell(directory, passings[_i].command);
 	assert_status(run, passings[_i].status);
 	assert_one_message(run, passings[_i].message);
 }

@@ -5,9 +5,9 @@
 #include <tests/support/script.h>
 #include <tests/support/suite.h>
 
-static Run *dump_cleanly(const char *folder)
+static Run *dump_cleanly(const char *directory)
 {
-	Run *run = LTTV("-m", "textDump", "-l", "-t", folder);
+	Run *run = LTTV("-m", "textDump", "-l", "-t", directory);
 	assert_status(run, 0);
 	ck_assert_str_eq(run->err, "");
 	return run;
@@ -28,8 +28,8 @@ static const struct {
 START_TEST(test_long_payload)
 {
 	static const size_t lengths[] = { 0xFFFD, 0xFFFE, 0xFFFF, 100000, 1 };
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Writer) writer = writer_new(folder, &long_payloads[_i].options);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Writer) writer = writer_new(directory, &long_payloads[_i].options);
 	const WriterType *type = writer_type(writer, "app.note", "text:string");
 	size_t total = 0;
 	for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
@@ -40,7 +40,7 @@ START_TEST(test_long_payload)
 	}
 	writer_finish(writer);
 
-	g_autoptr(Run) run = dump_cleanly(folder);
+	g_autoptr(Run) run = dump_cleanly(directory);
 	ck_assert_uint_eq(count_of(run->out, "app.note: "), G_N_ELEMENTS(lengths));
 	ck_assert_uint_eq(count_of(run->out, "~"), total);
 }
@@ -54,9 +54,9 @@ static const struct {
 
 START_TEST(test_compact_data_belongs_to_each_event)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Writer) writer = writer_new(
-		folder, &(WriterOptions){ .tscbits = data_bits[_i].tscbits, .big_endian = _i % 2 });
+		directory, &(WriterOptions){ .tscbits = data_bits[_i].tscbits, .big_endian = _i % 2 });
 	const WriterType *alone = writer_type(writer, "compact.alone", "data:u32/data");
 	const WriterType *first = writer_type(writer, "compact.first", "data:u32/data more:u64");
 	WriterChannel *channel = writer_channel(writer, "compact");
@@ -66,7 +66,7 @@ START_TEST(test_compact_data_belongs_to_each_event)
 	writer_event(channel, 0, 30, alone, VALUES({ largest / 3 }));
 	writer_finish(writer);
 
-	g_autoptr(Run) run = dump_cleanly(folder);
+	g_autoptr(Run) run = dump_cleanly(directory);
 	g_autofree char *pattern =
 		g_strdup_printf("{ data = %d, more = 1 }\n.*{ data = %d, more = 2 }\n.*{ data = %d }\n",
 				largest, largest / 2, largest / 3);
@@ -76,8 +76,8 @@ END_TEST
 
 START_TEST(test_userspace_file_follows_its_thread)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Script) script = script_new(folder, NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Script) script = script_new(directory, NULL);
 	Writer *writer = script_writer(script);
 	writer_set_abi(writer, "user_generic", &(WriterAbi){ 4, 4, 4, 4, 4 });
 	const WriterType *brand = writer_type(writer, "user_generic.thread_brand", "name:string");
@@ -92,7 +92,7 @@ START_TEST(test_userspace_file_follows_its_thread)
 	writer_event(file, WRITER_NO_CPU, 9000000000, entry, VALUES({ 0x80486ab }, { 0x8048700 }));
 	script_finish(script);
 
-	g_autoptr(Run) run = dump_cleanly(folder);
+	g_autoptr(Run) run = dump_cleanly(directory);
 	assert_contains(run->out, "function_entry: 9.000000000 (");
 	assert_contains(run->out,
 			"/ltt-usertrace/process-7.7.2500_1), 7, 7, server, worker 1, 0, 0x80486AB, USER_MODE "
@@ -100,9 +100,9 @@ START_TEST(test_userspace_file_follows_its_thread)
 }
 END_TEST
 
-static void write_one_event(const char *folder, const char *name, const char *fields)
+static void write_one_event(const char *directory, const char *name, const char *fields)
 {
-	g_autofree char *trace = g_build_filename(folder, name, NULL);
+	g_autofree char *trace = g_build_filename(directory, name, NULL);
 	g_autoptr(Writer) writer = writer_new(trace, &(WriterOptions){ .version = "0.7" });
 	writer_event(writer_channel(writer, "cpu"), 0, 1000, writer_type(writer, "app.event", fields),
 		     VALUES({ 1 }, { 1 }, { 2 }, { 0 }));
@@ -122,14 +122,14 @@ static const struct {
 
 START_TEST(test_checksum_chooses_the_description)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_one_event(folder, "old", FIELDS("older"));
-	write_one_event(folder, "t", FIELDS("right"));
-	write_one_event(folder, "new", FIELDS("newer"));
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_one_event(directory, "old", FIELDS("older"));
+	write_one_event(directory, "t", FIELDS("right"));
+	write_one_event(directory, "new", FIELDS("newer"));
 	g_autofree char *command = g_strdup_printf("for v in %s; do cat $v/eventdefs/app.xml; done >all && "
 						   "mv all t/eventdefs/app.xml && lttv -m textDump -l t",
 						   descriptions[_i].versions);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 	assert_status(run, 0);
 	assert_contains(run->out, descriptions[_i].shown);
 }
@@ -138,9 +138,9 @@ END_TEST
 /* The tracer of 0.7 has 0x1A8DE486 for its core facility, whose events the writer's has too. */
 START_TEST(test_writer_sums_as_the_tracer_does)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_one_event(folder, ".", "");
-	g_autoptr(Run) run = dump_cleanly(folder);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_one_event(directory, ".", "");
+	g_autoptr(Run) run = dump_cleanly(directory);
 	assert_contains(run->out, "name = \"core\", checksum = 445506694,");
 }
 END_TEST

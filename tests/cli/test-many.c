@@ -8,10 +8,10 @@
 /* Makes the traces a, b and c. */
 static TempDir *fleet_new(void)
 {
-	TempDir *folder = temp_dir_new();
+	TempDir *directory = temp_dir_new();
 	static const char *const names[] = { "a", "b", "c" }, *const versions[] = { "0.8", "2.6", "0.8" };
 	for (int i = 0; i < 3; i++) {
-		g_autofree char *path = g_build_filename(folder, names[i], NULL);
+		g_autofree char *path = g_build_filename(directory, names[i], NULL);
 		g_autoptr(Script) script = script_new(path, &(WriterOptions){ .version = versions[i] });
 		SimulatorOptions machine = {
 			.events = i ? 2000 : 30000, .cpus = 1 + i, .seed = (uint32_t)i, .short_lived = 3
@@ -19,16 +19,16 @@ static TempDir *fleet_new(void)
 		truth_free(simulate(script, &machine));
 		script_finish(script);
 	}
-	return folder;
+	return directory;
 }
 
 static void assert_equals_one_run(const char *command)
 {
-	g_autoptr(TempDir) folder = fleet_new();
-	g_autoptr(Run) one = run_shell(folder, "lttv -m stats --format json a b c");
+	g_autoptr(TempDir) directory = fleet_new();
+	g_autoptr(Run) one = run_shell(directory, "lttv -m stats --format json a b c");
 	assert_status(one, 0);
 	assert_contains(one->out, "\"p99_ns\"");
-	g_autoptr(Run) many = run_shell(folder, command);
+	g_autoptr(Run) many = run_shell(directory, command);
 	assert_status(many, 0);
 	assert_same_text(many->out, one->out);
 }
@@ -90,35 +90,35 @@ static const struct {
 
 START_TEST(test_statuses)
 {
-	g_autoptr(TempDir) folder = fleet_new();
+	g_autoptr(TempDir) directory = fleet_new();
 	g_setenv("S", in_source("."), true);
 	g_autofree char *command =
 		g_strconcat(failures[_i].command, " --table summary --format json -o out", NULL);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 	assert_status(run, failures[_i].status);
 	ck_assert_msg(count_of(run->err, "\n") == failures[_i].n_messages, "%.1500s", run->err);
-	g_autoptr(Run) out = run_shell(folder, "cat out");
+	g_autoptr(Run) out = run_shell(directory, "cat out");
 	ck_assert_uint_eq(count_of(out->out, "\"path\""), failures[_i].n_traces);
 }
 END_TEST
 
 START_TEST(test_a_failed_run_keeps_the_old_file)
 {
-	g_autoptr(TempDir) folder = fleet_new();
-	g_autoptr(Run) run =
-		run_shell(folder, "echo old >s; truncate -s -100 a/cpu_0; lttv -m stats --strict --save s a");
+	g_autoptr(TempDir) directory = fleet_new();
+	g_autoptr(Run) run = run_shell(
+		directory, "echo old >s; truncate -s -100 a/cpu_0; lttv -m stats --strict --save s a");
 	assert_status(run, 1);
-	g_autofree char *saved = read_file(folder, "s", NULL);
+	g_autofree char *saved = read_file(directory, "s", NULL);
 	ck_assert_str_eq(saved, "old\n");
 }
 END_TEST
 
 START_TEST(test_lines_come_in_the_order_given)
 {
-	g_autoptr(TempDir) folder = fleet_new();
+	g_autoptr(TempDir) directory = fleet_new();
 	g_autoptr(Run) run =
-		run_shell(folder, "for t in a c b; do lttv -m textDump $t; done >turns; "
-				  "lttv -m textDump --each --jobs 3 a c b | cmp - turns && test -s turns");
+		run_shell(directory, "for t in a c b; do lttv -m textDump $t; done >turns; "
+				     "lttv -m textDump --each --jobs 3 a c b | cmp - turns && test -s turns");
 	assert_status(run, 0);
 }
 END_TEST
@@ -129,9 +129,5 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_statuses, failures);
 	tcase_add_test(tests, test_a_failed_run_keeps_the_old_file);
 	tcase_add_test(tests, test_lines_come_in_the_order_given);
-	g_autoptr(Run) parallel = RUN("sh", "-c", "parallel --version");
-	if (g_str_has_prefix(parallel->out, "GNU"))
-		tcase_add_test(tests, test_gnu_parallel);
-	else
-		g_printerr("GNU parallel is not installed, so its test is skipped\n");
+	ADD_IF(tests, test_gnu_parallel, "parallel --version | grep GNU");
 }

@@ -5,11 +5,11 @@
 #include <tests/support/suite.h>
 #include <tests/support/writer.h>
 
-/* Runs @command beside the trace "t", with three ticks and a tock, and the folder "mine" of modules. */
+/* Runs @command beside the trace "t", with three ticks and a tock, and the directory "mine" of modules. */
 static Run *run_with_modules(const char *command)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *trace = g_build_filename(folder, "t", NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *trace = g_build_filename(directory, "t", NULL);
 	g_autoptr(Writer) writer = writer_new(trace, NULL);
 	const WriterType *tick = writer_type(writer, "app.tick", ""),
 			 *tock = writer_type(writer, "app.tock", "");
@@ -20,7 +20,7 @@ static Run *run_with_modules(const char *command)
 	g_autofree char *modules = g_shell_quote(in_build("tests/cli/modules/.libs"));
 	g_autofree char *line =
 		g_strdup_printf("mkdir mine other && cp %s/*.so mine && %s", modules, command);
-	return run_shell(folder, line);
+	return run_shell(directory, line);
 }
 
 #define COUNTED(n) "counted " #n "\ncounter cleared\n"
@@ -42,6 +42,9 @@ static const struct {
 	{ "lttv -L mine -m counter --count=-mhen -t t", COUNTED(0) },
 	{ "lttv -L mine -m counter --count -mhen -t t", COUNTED(0) },
 	{ "lttv -L mine -m counter --count app.tick -eevent.time!=1ms t", COUNTED(3) },
+	// Its options have the names of later ones of lttv's, which yield.
+	{ "lttv -L mine -m namesake --compare --sort 3 t", "compare 1, sort 3\n" },
+	{ "lttv -L mine -m namesake -m info -o info=/dev/null --lttv.sort events t", "compare 0, sort 0\n" },
 	// A module's letter shares a word with the -m that loads it, or with an -L.
 	{ "lttv -lm textDump t | grep -c app.tick", "3\n" },
 	{ "lttv -rlL mine -m counter -o textDump=/dev/null -lmtextDump t", COUNTED(0) },
@@ -63,6 +66,11 @@ static const Refusal refusals[] = {
 	{ "lttv -L mine -m conter -t t", 2, "conter.*counter" },
 	{ "lttv -L mine -m textDump --count app.tick -t t", 2, "--count" },
 	{ "lttv -L mine -m counter --count-from ten -t t", 2, "--count-from" },
+	{ "lttv -m stat t", 2, "did you mean stats\\?" },
+	{ "lttv -m kitchen t", 2, "no module kitchen[^?]*$" },
+	{ "lttv --wardrobe t", 2, "unknown option --wardrobe$" },
+	{ "lttv --offset 0=9223372036s --offset 0=1s t", 2, "overflow" },
+	{ "lttv --offset 0=9223372036854775805ns t", 2, "overflow" },
 	{ "lttv -zm textDump t", 2, "unknown option -z" },
 	{ "echo x >other/libtextFilter.so; lttv -L other -m textDump t", 1,
 	  "needs textFilter.*libtextFilter.so" },

@@ -5,24 +5,24 @@
 #include <tests/support/proto-writer.h>
 #include <tests/support/suite.h>
 
-static char *output_of(const char *folder, const char *command)
+static char *output_of(const char *directory, const char *command)
 {
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 	assert_status(run, 0);
 	ck_assert_str_eq(run->err, "");
 	return g_steal_pointer(&run->out);
 }
 
-/* The folder holds the trace t, and the test modules as m. */
+/* The directory holds the trace t, and the test modules as m. */
 static TempDir *set_up(const char *notation)
 {
-	TempDir *folder = temp_dir_new();
+	TempDir *directory = temp_dir_new();
 	g_autoptr(GString) bytes = proto_compile(notation);
-	write_file(folder, "t", bytes->str, (gssize)bytes->len);
-	g_autofree char *link = g_build_filename(folder, "m", NULL);
+	write_file(directory, "t", bytes->str, (gssize)bytes->len);
+	g_autofree char *link = g_build_filename(directory, "m", NULL);
 	g_autoptr(Run) run = RUN("ln", "-s", in_build("tests/cli/modules/.libs"), link);
 	assert_status(run, 0);
-	return folder;
+	return directory;
 }
 
 #define BUNDLE(events) "1{1{1:0 " events "}} "
@@ -38,6 +38,9 @@ static TempDir *set_up(const char *notation)
 		3, 7, "I|5|now") PRINT(6, 7, "E\\n") PRINT(7, 7, "B|5|open") PRINT(9, 7, "Bye"))
 #define NESTED_READ "1-3 depth 1 5/7 a|b\n3=3 depth 1 5/7 now\n1-6 depth 0 5/7 outer\n7-9> depth 0 5/7 open\n"
 #define RUNS BUNDLE(SWITCH(100, 7, 1, 8) SWITCH(200, 8, 256, 9) SWITCH(400, 9, 1, 8) SWITCH(800, 8, 1, 0))
+
+#define EXPORTED "lttv -qm perfetto -o e t && lttv -q e"
+#define QUERY(sql) " -m sql --format csv --query '" sql "' | sed 1d | tr -d '\\r'"
 
 // clang-format off
 static const struct {
@@ -75,21 +78,46 @@ static const struct {
 	  BUNDLE(SWITCH(100, 0, 0, 7) "2{1:110 2:7 235{1:8 2\"t7\" 3:0x10000}}" SWITCH(120, 7, 1, 8) SWITCH(150, 8, 1, 0))
 	  "1{8:150 2{2{1:7 3:5} 2{1:8 3:5}}}", "lttv t --pid 5" THREADS, "7,,5,t7,20,0\n8,110,5,t8,30,0\n" },
 	{ "an exported window draws the runs that it cuts", RUNS,
-	  "lttv -m perfetto -o e t --begin +150ns --end +400ns && lttv e" THREADS, "8,,,t8,100,0\n9,,,t9,150,0\n" },
+	  "lttv -m perfetto -o e t --begin +150ns --end +400ns && lttv e" THREADS, "8,,8,t8,100,0\n9,,9,t9,150,0\n" },
 	{ "what a filter leaves out is idle", RUNS,
 	  "lttv -m perfetto -o e t --tid 8 && lttv -m textDump e | grep -o 'prev_state.*next_pid=[0-9]*'",
 	  "prev_state=0 next_comm=\"t8\" next_pid=8\nprev_state=256 next_comm=\"swapper\" next_pid=0\n"
 	  "prev_state=0 next_comm=\"t8\" next_pid=8\nprev_state=1 next_comm=\"swapper\" next_pid=0\n" },
+	{ "a gap is not exported as idle time, and the runs beside it keep their lengths",
+	  BUNDLE(SWITCH(100, 0, 0, 7) PRINT(150, 7, "x") PRINT(300, 8, "x") SWITCH(400, 8, 1, 0) SWITCH(500, 0, 0, 7)),
+	  EXPORTED QUERY("select ts, elapsed, tid from sched where elapsed > 0 order by ts"), "100,50,7\n300,100,8\n400,100,0\n" },
+	{ "stopped and traced threads keep their states", BUNDLE(SWITCH(1, 0, 0, 7) SWITCH(2, 7, 4, 8) SWITCH(3, 8, 8, 0)),
+	  EXPORTED QUERY("select end_state from sched where tid > 0 order by ts"), "T\nt\n" },
+	{ "priorities, and the CPU that a wake-up targets",
+	  BUNDLE("2{1:1 2:0 20{2:7 3:49 5:3}} 2{1:2 2:0 4{2:0 6:7 7:49}}" SWITCH(3, 7, 1, 0)),
+	  EXPORTED " -m textDump | grep -oE '(next_)?pid=7 (next_)?prio=.*' | cut -d' ' -f1-3",
+	  "pid=7 prio=49 target_cpu=3\nnext_pid=7 next_prio=49\n" },
+	{ "a wake-up from an interrupt blames no thread",
+	  BUNDLE(SWITCH(1, 0, 0, 8) SWITCH(2, 8, 1, 7) "2{1:3 2:7 5:8 20{2:8}}" SWITCH(4, 7, 1, 8)),
+	  EXPORTED QUERY("select tid, waker_kind, waker_tid from wait"), "8,interrupt,\n" },
+	{ "io_wait", BUNDLE(SWITCH(1, 0, 0, 8) SWITCH(2, 8, 2, 7) "2{1:3 2:7 20{2:8}} 2{1:4 2:7 18{1:8 3:1}}" SWITCH(5, 7, 1, 8)),
+	  EXPORTED QUERY("select ts, dur, tid, io_wait from blocked_reason"), "2,1,8,1\n" },
+	{ "frequencies are the kernel's events", BUNDLE("2{1:1 2:0 11{1:800000 2:2}}"),
+	  EXPORTED " -m textDump | grep -o 'cpu_frequency.*'", "cpu_frequency: state=800000 cpu_id=2\n" },
+	{ "a thread without a process is a named process", RUNS,
+	  EXPORTED QUERY("select pid, name from process where pid = 9"), "9,t9\n" },
+	{ "a slice keeps its arguments and flows",
+	  "1{60{1:6 4{1:5 2:7}}} 1{8:2 11{9:1 11:6 23\"b\" 4{10\"n\" 4:3} 47#9}} 1{8:3 11{9:2 11:6}}",
+	  EXPORTED " -m textDump | grep -o 'args=.*'", "args=[{name=\"n\" value=3}] flows=[9]\n" },
+	{ "a trace with nothing else keeps its events", BUNDLE(PRINT(1, 7, "a") PRINT(2, 7, "b")),
+	  EXPORTED QUERY("select ts, tid from slice where name = '\\''print'\\''"), "1,7\n2,7\n" },
+	{ "any other does not", BUNDLE(PRINT(1, 7, "a") PRINT(2, 7, "I|7|b")),
+	  EXPORTED QUERY("select name from slice where tid = 7"), "b\n" },
 	{ "every event, with valid UTF-8", BUNDLE(PRINT(1, 7, "a\\377") "2{1:2 2:7 329{2[4 5]}}"),
-	  "lttv -m perfetto --with-events -o e t && lttv -m textDump e | grep -o 'args=.*'",
+	  "lttv -m perfetto --with-events -o e t && lttv -m textDump e | grep -o 'instant.*' | grep -o 'args=.*'",
 	  "args=[{name=\"buf\" value=\"a\xef\xbf\xbd\"}]\nargs=[{name=\"args[0]\" value=4},{name=\"args[1]\" value=5}]\n" },
 };
 // clang-format on
 
 START_TEST(test_use)
 {
-	g_autoptr(TempDir) folder = set_up(uses[_i].trace);
-	g_autofree char *output = output_of(folder, uses[_i].command);
+	g_autoptr(TempDir) directory = set_up(uses[_i].trace);
+	g_autofree char *output = output_of(directory, uses[_i].command);
 	ck_assert_msg(strcmp(output, uses[_i].output) == 0, "%s:\n%s", uses[_i].name, output);
 }
 END_TEST
@@ -101,33 +129,50 @@ static const char *const sources[] = {
 	"T=big; \"$2/tests/bench/make-pftrace\" --events 30001 $T >/dev/null",
 };
 
-static char *after_making(const char *folder, const char *source, const char *command)
+static char *after_making(const char *directory, const char *source, const char *command)
 {
 	g_autofree char *top = g_shell_quote(in_source(".")), *build = g_shell_quote(in_build("."));
 	g_autofree char *line = g_strdup_printf("set -- %s %s; %s && %s", top, build, source, command);
-	return output_of(folder, line);
+	return output_of(directory, line);
 }
 
 #define TIMES " -m stats --table threads --format csv | cut -d, -f2,6,8,16 | grep -v '^[0-9]*,0,' | sort -n"
 
 START_TEST(test_export_keeps_thread_times)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autofree char *before =
-		after_making(folder, sources[_i], "lttv -m perfetto -o e \"$T\" && lttv \"$T\"" TIMES);
-	g_autofree char *after = output_of(folder, "lttv e" TIMES);
+		after_making(directory, sources[_i], "lttv -m perfetto -o e \"$T\" && lttv \"$T\"" TIMES);
+	g_autofree char *after = output_of(directory, "lttv e" TIMES);
 	assert_contains(before, "tid,cpu_ns,cut_ns,switches\n");
 	ck_assert_uint_ge(count_of(before, "\n"), 3);
 	assert_same_text(after, before);
 }
 END_TEST
 
+/* Without the weight and the thread's name at the time, which Perfetto does not keep. */
+#define STACKS " -qm flameGraph --folded | sed 's/^[^;]*;//; s/ [0-9]*$//' | sort -u"
+
+START_TEST(test_export_keeps_stacks)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	const char *source = "T=\"$1/doc/sample-perf.data\" K=\"$1/doc/sample-kallsyms\"";
+	g_autofree char *before = after_making(
+		directory, source,
+		"lttv -qm perfetto --kallsyms \"$K\" -o e \"$T\" && lttv --kallsyms \"$K\" \"$T\"" STACKS);
+	g_autofree char *after = output_of(directory, "lttv e" STACKS);
+	ck_assert_uint_ge(count_of(before, ";"), 100);
+	assert_same_text(after, before);
+}
+END_TEST
+
 START_TEST(test_protoc_parses_export)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *text = after_making(
-		folder, sources[0], "lttv -m perfetto --with-events -o e \"$T\" && protoc --decode_raw <e");
-	assert_contains(text, "1 {\n  45 {\n    1 {\n      1: \"Linux\"\n");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *text =
+		after_making(directory, sources[0],
+			     "lttv -m perfetto --with-events -o e \"$T\" && protoc --decode_raw <e");
+	assert_contains(text, "  45 {\n    1 {\n      1: \"Linux\"\n");
 	assert_contains(text, "2: \"system calls\"\n");
 	assert_contains(text, "23: \"kernel.sched_schedule\"\n");
 }
@@ -135,19 +180,19 @@ END_TEST
 
 START_TEST(test_only_one_trace_is_scheduled)
 {
-	g_autoptr(TempDir) folder = set_up(RUNS);
-	g_autoptr(Run) run = run_shell(folder, "cp t u && lttv -m perfetto -o e t u");
+	g_autoptr(TempDir) directory = set_up(RUNS);
+	g_autoptr(Run) run = run_shell(directory, "cp t u && lttv -m perfetto -o e t u");
 	assert_status(run, 0);
-	assert_one_message(run, "u: its scheduling is left out");
+	assert_one_message(run, "u: its scheduling is skipped");
 }
 END_TEST
 
 START_TEST(test_cut_trace)
 {
-	g_autoptr(TempDir) folder = set_up(RUNS RUNS);
-	g_autoptr(Run) run = run_shell(folder, "head -c -1 t | lttv -m textDump -");
+	g_autoptr(TempDir) directory = set_up(RUNS RUNS);
+	g_autoptr(Run) run = run_shell(directory, "head -c -1 t | lttv -m textDump -");
 	assert_status(run, 3);
-	assert_one_message(run, "standard input: offset [0-9]+: the last packet is cut short");
+	assert_one_message(run, "standard input: offset [0-9]+: the last packet is truncated");
 	ck_assert_uint_eq(count_of(run->out, "sched_switch"), 4);
 }
 END_TEST
@@ -156,9 +201,8 @@ void add_tests(TCase *tests)
 {
 	ADD_ROWS(tests, test_use, uses);
 	ADD_ROWS(tests, test_export_keeps_thread_times, sources);
+	tcase_add_test(tests, test_export_keeps_stacks);
 	tcase_add_test(tests, test_only_one_trace_is_scheduled);
 	tcase_add_test(tests, test_cut_trace);
-	g_autofree char *protoc = g_find_program_in_path("protoc");
-	if (protoc)
-		tcase_add_test(tests, test_protoc_parses_export);
+	ADD_IF(tests, test_protoc_parses_export, "command -v protoc");
 }

@@ -5,12 +5,12 @@
 
 START_TEST(test_sample_is_what_the_generator_writes)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Run) make =
 		RUN("sh", "-c", "\"$0\" $(cat \"$1\") \"$2\"", in_build("tests/support/make-trace"),
-		    in_source("tests/support/sample-options"), folder);
+		    in_source("tests/support/sample-options"), directory);
 	assert_status(make, 0);
-	g_autoptr(Run) diff = RUN("diff", "-rq", folder, SAMPLE_TRACE);
+	g_autoptr(Run) diff = RUN("diff", "-rq", directory, SAMPLE_TRACE);
 	ck_assert_msg(diff->status == 0, "doc/sample is out of date; run `make sample`:\n%.1500s", diff->out);
 }
 END_TEST

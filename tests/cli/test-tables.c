@@ -16,10 +16,10 @@
 
 static Run *combine(const char *saved, const char *options)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_file(folder, "saved", saved, -1);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "saved", saved, -1);
 	g_autofree char *command = g_strconcat("lttv --combine saved ", options, NULL);
-	return run_shell(folder, command);
+	return run_shell(directory, command);
 }
 
 START_TEST(test_version_1_as_text)
@@ -94,6 +94,8 @@ static const struct {
 	{ "address", "255", "0xff", "255", "255" },
 	{ "none", "\"a,\\\"b\\\"\"", "a,\"b\"", "\"a,\"\"b\"\"\"", "\"a,\\\"b\\\"\"" },
 	{ "none", "\"=1+1\"", "=1+1", "'=1+1", "\"=1+1\"" },
+	{ "none", "\"--begin 1.5 --end 2\"", "--begin 1.5 --end 2", "--begin 1.5 --end 2", NULL },
+	{ "none", "\"--begin 1 --end A1\"", "--begin 1 --end A1", "'--begin 1 --end A1", NULL },
 	{ "none", "\"-2\"", "-2", "'-2", "\"-2\"" },
 	{ "none", "\" @x\"", " @x", "' @x", "\" @x\"" },
 	{ "none", "\"\\x09+x\"", "\\x09+x", "\\x09+x", NULL },
@@ -124,6 +126,13 @@ END_TEST
 #define PERCENTILES(rank) \
 	HISTOGRAM "column \"p\" \"percentile\" \"none\" \"always\" \"a\" null ~" #rank " null null\n"
 
+#define OLD KEYED("sum") "row 1 10\nrow 2 20\nend\n"
+#define WIDER                                                                                  \
+	HEAD TABLE("t", "\"k\"", 0) COLUMN("k", "key", "none") COLUMN("gained", "max", "none") \
+		COLUMN("a", "sum", "none") "row 2 7 1\nrow 3 8 2\nend\n"
+#define COUNTED(numbers) \
+	LIST "counted \"1 wait\" \"{count} waits, {total} in all, at most {max}\" " numbers "\nend\n"
+
 static const struct {
 	const char *saved, *csv;
 } meetings[] = {
@@ -146,6 +155,8 @@ static const struct {
 	  "k,a,g,s|1,1,0,25|2,3,0,75|3,5,1,100|" },
 	{ PERCENTILES(50) "row [1,9,1:1,9:1]\nrow [3,5,3:1,5:1]\nend", "p|3|" },
 	{ PERCENTILES(51) "row [1,9,1:1,9:1]\nrow [3,5,3:1,5:1]\nend", "p|5|" },
+	{ OLD WIDER, "k,gained,a|1,,10|2,7,21|3,8,2|" },
+	{ WIDER OLD, "k,gained,a|1,,10|2,7,21|3,8,2|" },
 	// Bucket 192 holds 1024 to 1055.
 	{ PERCENTILES(50) "row [1,1055,1:1,192:9]\nend", "p|1040|" },
 	{ PERCENTILES(100) "row [1,1025,1:1,192:9]\nend", "p|1025|" },
@@ -187,11 +198,11 @@ static const struct {
 	  "--top 1", 0, "  e x\n  a\n  2\n  ... 1 more row (--top 0 shows all)\n\n  e y\n  a\n  3\n" },
 
 	{ "", "", 1, "saved: line 1: the file is empty" },
-	{ "hello\n", "", 1, "saved: line 1: not what --save writes" },
-	{ "lttv-tables 2\n", "", 1, "version 2" },
-	{ LIST "row 1\n", "", 1, "line 5: the file is cut short" },
-	{ LIST "row \"a", "", 1, "cut short" },
-	{ LIST "end\nrow 1\n", "", 1, "line 5: not what" },
+	{ "hello\n", "", 1, "saved: line 1: not a file from --save" },
+	{ "lttv-tables 3\n", "", 1, "version 3" },
+	{ LIST "row 1\n", "", 1, "line 5: the file is truncated" },
+	{ LIST "row \"a", "", 1, "truncated" },
+	{ LIST "end\nrow 1\n", "", 1, "line 5: not a file" },
 	{ LIST "row 1 2\nend", "", 1, "line 4: a row of 2 values, not 1" },
 	{ LIST "row 18446744073709551616\nend", "", 1, "value 1 is malformed" },
 	{ LIST "row \"\\x1\"\nend", "", 1, "value 1 is malformed" },
@@ -200,7 +211,15 @@ static const struct {
 	{ LIST "raw 1\nend", "", 1, "unknown keyword" },
 	{ LIST "row 1\n" COLUMN("b", "label", "none") "end", "", 1, "does not follow its table" },
 	{ LIST TABLE("t", "null", 0) "end", "", 1, "a second table" },
-	{ LIST "end\n" HISTOGRAM "end\n", "", 1, "other columns" },
+	{ LIST "end\n" HISTOGRAM "end\n", "", 1, "different columns" },
+	{ OLD KEYED("max") "end\n", "", 1, "different columns" },
+	{ OLD KEYED("sum") COLUMN("k2", "key", "none") "end\n", "", 1, "different columns" },
+	{ OLD WIDER, "", 0, "cover only the other inputs: gained." },
+	{ COUNTED("1 5 5"), "", 0, "  1 wait\n" },
+	{ COUNTED("1 5000 5000") COUNTED("2 3000 2000"), "", 0,
+	  "3 waits, 8.00 us in all, at most 5.00 us\n" },
+	{ COUNTED("2 3 2"), "--save -", 0, "lttv-tables 2\n" },
+	{ COUNTED("-1 5 5"), "", 1, "wrong values" },
 	{ HISTOGRAM "row [1,1,1920:1]\nend", "", 1, "malformed" },
 	{ HISTOGRAM "row [1,2,2:1,1:1]\nend", "", 1, "malformed" },
 	{ HISTOGRAM "row [1,7,1:1]\nend", "", 1, "malformed" },
@@ -224,8 +243,68 @@ START_TEST(test_choice)
 }
 END_TEST
 
+/* Text selects its top rows without sorting the rest. The sections and values are shuffled, with ties. */
+START_TEST(test_top_rows_are_those_of_a_full_sort)
+{
+	g_autoptr(GString) saved = g_string_new(HEAD "table \"t\" null \"e,-a\" \"e\" 0 0 0\n" COLUMN(
+		"e", "key", "none") COLUMN("k", "key", "none") COLUMN("a", "sum", "none"));
+	for (int i = 0; i < 300; i++)
+		g_string_append_printf(saved, "row %d %d %d\n", i * 7 % 3, 100 + i * 101 % 300,
+				       10 + i * 37 % 41);
+	g_string_append(saved, "end\n");
+	g_autoptr(Run) all = combine(saved->str, "--top 0 | grep -A 6 '^  e' | grep '[0-9]'");
+	g_autoptr(Run) top = combine(saved->str, "--top 5 | grep -v more | grep '[0-9]'");
+	ck_assert_uint_eq(count_of(top->out, "\n"), 18);
+	assert_same_text(top->out, all->out);
+}
+END_TEST
+
+#define WIDE                                                                                                \
+	HEAD TABLE("t", "null", 0) COLUMN("name", "label", "none") COLUMN("first", "label", "none") COLUMN( \
+		"second", "label", "none") "row \"/usr/lib/a/very/long/path/to/some/library/libfoo.so\" "   \
+					   "1111111111 2222222222\nrow \"b\" 3 4\nend\n"
+
+static Run *on_terminal(const char *saved, int width, const char *command)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "saved", saved, -1);
+	g_autofree char *line =
+		g_strdup_printf("TERM=xterm NO_COLOR= L='%s' script -qec 'stty cols %d -onlcr; %s' /dev/null",
+				LTTV_PROGRAM, width, command);
+	return run_shell(directory, line);
+}
+
+START_TEST(test_text_fits_the_terminal)
+{
+	g_autoptr(Run) clipped = on_terminal(WIDE, 50, "$L --combine saved");
+	assert_same_text(clipped->out, "t\n"
+				       "  name                           first      second\n"
+				       "  /usr/lib/a...y/libfoo.so  1111111111  2222222222\n"
+				       "  b                                  3           4\n");
+	g_autoptr(Run) split = on_terminal(WIDE, 43, "$L --combine saved");
+	assert_contains(split->out, "1111111111\n");
+	assert_contains(split->out, "2222222222\n");
+	ck_assert(!g_regex_match_simple(".{44}", split->out, 0, 0));
+	g_autoptr(Run) piped = on_terminal(WIDE, 43, "$L --combine saved | cat");
+	assert_contains(piped->out, "/library/libfoo.so  1111111111  2222222222\n");
+}
+END_TEST
+
+START_TEST(test_changes_have_color_on_a_terminal)
+{
+	const char *saved = KEYED("sum") "row 1 10\nend\n";
+	g_autoptr(Run) color = on_terminal(saved, 80, "$L --combine saved saved --compare saved");
+	assert_contains(color->out, "\033[31m+100%\033[m");
+	g_autoptr(Run) plain = on_terminal(saved, 80, "NO_COLOR=1 $L --combine saved saved --compare saved");
+	assert_contains(plain->out, " +100%\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	ADD_IF(tests, test_text_fits_the_terminal, "script -qec true /dev/null");
+	ADD_IF(tests, test_changes_have_color_on_a_terminal, "script -qec true /dev/null");
+	tcase_add_test(tests, test_top_rows_are_those_of_a_full_sort);
 	tcase_add_test(tests, test_version_1_as_text);
 	tcase_add_test(tests, test_version_1_as_json);
 	tcase_add_test(tests, test_saving_again_loses_nothing);

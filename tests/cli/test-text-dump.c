@@ -8,11 +8,11 @@
 
 #define SECOND UINT64_C(1000000000)
 
-/* Returns: a folder that holds the trace "t". */
+/* Returns: a directory that holds the trace "t". */
 static TempDir *scripted_trace(const char *version, const char *thread_name)
 {
-	TempDir *folder = temp_dir_new();
-	g_autofree char *trace = g_build_filename(folder, "t", NULL);
+	TempDir *directory = temp_dir_new();
+	g_autofree char *trace = g_build_filename(directory, "t", NULL);
 	g_autoptr(Script) script = script_new(trace, &(WriterOptions){ .version = version });
 	script_dump_symbols(script, 900, 0);
 	script_dump_thread(script, 1000, 0, 1, 1, 0, "init");
@@ -28,13 +28,13 @@ static TempDir *scripted_trace(const char *version, const char *thread_name)
 	script_switch(script, 2 * SECOND + 700, 0, 8, SCRIPT_PREEMPTED);
 	script_exec(script, 12 * SECOND + 800, 0, "/bin/ls");
 	script_finish(script);
-	return folder;
+	return directory;
 }
 
-static Run *dump(const char *folder, const char *options)
+static Run *dump(const char *directory, const char *options)
 {
 	g_autofree char *command = g_strconcat("lttv -m textDump -t t ", options, NULL);
-	return run_shell(folder, command);
+	return run_shell(directory, command);
 }
 
 /* In a line, @ stands for the trace's absolute path. */
@@ -101,12 +101,12 @@ static const struct {
 
 START_TEST(test_line)
 {
-	g_autoptr(TempDir) folder = scripted_trace(lines[_i].version, "bash");
-	g_autoptr(Run) run = dump(folder, lines[_i].options);
+	g_autoptr(TempDir) directory = scripted_trace(lines[_i].version, "bash");
+	g_autoptr(Run) run = dump(directory, lines[_i].options);
 	assert_status(run, 0);
 	ck_assert_str_eq(run->err, "");
 
-	g_autofree char *trace = g_build_filename(folder, "t", NULL);
+	g_autofree char *trace = g_build_filename(directory, "t", NULL);
 	g_autoptr(GString) line = g_string_new(NULL);
 	g_string_printf(line, "\n%s\n", lines[_i].line);
 	g_string_replace(line, "@", trace, 1);
@@ -117,13 +117,13 @@ END_TEST
 
 START_TEST(test_the_originals_heading_and_ending)
 {
-	g_autoptr(TempDir) folder = scripted_trace("0.8", "bash");
-	g_autoptr(Run) one = dump(folder, "");
+	g_autoptr(TempDir) directory = scripted_trace("0.8", "bash");
+	g_autoptr(Run) one = dump(directory, "");
 	ck_assert(g_str_has_prefix(one->out,
 				   "Trace set contains 1 traces\n\ncore.state_dump_facility_load: 0.0"));
 	assert_contains(one->out, "{ \"/bin/ls\" }\nEnd trace set\n\n");
 
-	g_autoptr(Run) two = run_shell(folder, "cp -r t u && lttv -m textDump -t t -t u");
+	g_autoptr(Run) two = run_shell(directory, "cp -r t u && lttv -m textDump -t t -t u");
 	ck_assert(g_str_has_prefix(two->out, "Trace set contains 2 traces\n\n"));
 	ck_assert_uint_eq(count_of(two->out, "fs.exec: "), 2);
 }
@@ -141,8 +141,8 @@ static const struct {
 
 START_TEST(test_text_from_a_trace_stays_text)
 {
-	g_autoptr(TempDir) folder = scripted_trace("0.8", "a\033[2J\n\xff\xc3\xa9");
-	g_autoptr(Run) run = dump(folder, escapes[_i].options);
+	g_autoptr(TempDir) directory = scripted_trace("0.8", "a\033[2J\n\xff\xc3\xa9");
+	g_autoptr(Run) run = dump(directory, escapes[_i].options);
 	assert_status(run, 0);
 	assert_contains(run->out, escapes[_i].shown);
 	assert_lacks(run->out, "\033");
@@ -167,10 +167,10 @@ static const char *const same_commands[] = {
 
 START_TEST(test_other_spelling_of_the_command)
 {
-	g_autoptr(TempDir) folder = scripted_trace("0.8", "bash");
-	g_autoptr(Run) plain = dump(folder, "-l");
+	g_autoptr(TempDir) directory = scripted_trace("0.8", "bash");
+	g_autoptr(Run) plain = dump(directory, "-l");
 	assert_contains(plain->out, "filename = ");
-	g_autoptr(Run) run = run_shell(folder, same_commands[_i]);
+	g_autoptr(Run) run = run_shell(directory, same_commands[_i]);
 	assert_status(run, 0);
 	assert_same_text(run->out, plain->out);
 }
@@ -194,8 +194,8 @@ static const Refusal refusals[] = {
 
 START_TEST(test_refusal_is_one_line)
 {
-	g_autoptr(TempDir) folder = scripted_trace("0.8", "bash");
-	g_autoptr(Run) run = run_shell(folder, refusals[_i].command);
+	g_autoptr(TempDir) directory = scripted_trace("0.8", "bash");
+	g_autoptr(Run) run = run_shell(directory, refusals[_i].command);
 	assert_status(run, refusals[_i].status);
 	assert_one_message(run, refusals[_i].message);
 	ck_assert_str_eq(run->out, "");
@@ -203,9 +203,9 @@ START_TEST(test_refusal_is_one_line)
 END_TEST
 
 /* Several times what a pipe, a batch or an output job holds. Returns: the number of events. */
-static uint64_t simulate_trace(const char *folder, const char *version)
+static uint64_t simulate_trace(const char *directory, const char *version)
 {
-	g_autofree char *trace = g_build_filename(folder, "t", NULL);
+	g_autofree char *trace = g_build_filename(directory, "t", NULL);
 	g_autoptr(Script) script =
 		script_new(trace, &(WriterOptions){ .version = version, .block_size = 16384 });
 	truth_free(simulate(script, &(SimulatorOptions){ .events = 60000,
@@ -227,15 +227,15 @@ static const struct {
 
 START_TEST(test_every_number_of_jobs_gives_the_same_bytes)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	uint64_t events = simulate_trace(folder, large_dumps[_i].version);
-	g_autoptr(Run) by_default = dump(folder, large_dumps[_i].options);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	uint64_t events = simulate_trace(directory, large_dumps[_i].version);
+	g_autoptr(Run) by_default = dump(directory, large_dumps[_i].options);
 	assert_status(by_default, 0);
 	ck_assert_uint_eq(count_of(by_default->out, large_dumps[_i].in_each_event), events);
 
 	for (int jobs = 1; jobs <= 15; jobs = 2 * jobs + 1) {
 		g_autofree char *options = g_strdup_printf("%s --jobs %d", large_dumps[_i].options, jobs);
-		g_autoptr(Run) run = dump(folder, options);
+		g_autoptr(Run) run = dump(directory, options);
 		assert_status(run, 0);
 		assert_same_text(run->out, by_default->out);
 	}
@@ -251,9 +251,9 @@ static const char *const pipes[] = {
 
 START_TEST(test_head_ends_it_quietly)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	simulate_trace(folder, "0.8");
-	g_autoptr(Run) run = run_shell(folder, pipes[_i]);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	simulate_trace(directory, "0.8");
+	g_autoptr(Run) run = run_shell(directory, pipes[_i]);
 	ck_assert_uint_eq(count_of(run->out, "\n"), 3);
 	ck_assert_str_eq(run->err, "");
 }
@@ -261,12 +261,13 @@ END_TEST
 
 START_TEST(test_failed_output_leaves_no_file)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	simulate_trace(folder, "0.8");
-	g_autoptr(Run) run = run_shell(folder, "trap '' XFSZ; ulimit -f 2000; lttv -m textDump -t t -o out");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	simulate_trace(directory, "0.8");
+	g_autoptr(Run) run =
+		run_shell(directory, "trap '' XFSZ; ulimit -f 2000; lttv -m textDump -t t -o out");
 	assert_status(run, 1);
 	assert_one_message(run, "out");
-	g_autoptr(Run) listing = run_shell(folder, "ls -A");
+	g_autoptr(Run) listing = run_shell(directory, "ls -A");
 	ck_assert_str_eq(listing->out, "t\n");
 }
 END_TEST
@@ -299,13 +300,13 @@ START_TEST(test_each_line_has_its_own_context)
 		g_string_append_printf(wanted, "n=%zu {prio=%d name=\"%s\"}\n", i, contexts[i].priority,
 				       contexts[i].name);
 	}
-	g_autoptr(TempDir) folder = temp_dir_new();
-	ctf_write_trace(folder,
+	g_autoptr(TempDir) directory = temp_dir_new();
+	ctf_write_trace(directory,
 			CTF_TYPES "trace { major = 1; minor = 8; byte_order = le; }; "
 				  "stream { event.context := struct { s32 prio; text name[16]; }; }; "
 				  "event { name = e; fields := struct { u8 n; }; };",
 			script->str);
-	g_autoptr(Run) run = run_shell(folder, "lttv -m textDump . | sed 's/.* e: //'");
+	g_autoptr(Run) run = run_shell(directory, "lttv -m textDump . | sed 's/.* e: //'");
 	assert_same_text(run->out, wanted->str);
 }
 END_TEST

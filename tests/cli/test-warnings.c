@@ -36,10 +36,10 @@ static const struct {
 	{ NULL, LTT "echo text >t/notes_2024 && " SAME_COUNT("doc/sample"), 0 },
 	{ NULL, LTT "cp t/cpu_0 't/Copy of cpu_0' && " SAME_COUNT("doc/sample"), 0, "Copy of cpu_0: is a copy of cpu_0" },
 	{ NULL, LTT "mkdir t/old && cp t/compact_1 t/old && " SAME_COUNT("doc/sample"), 0, "old/compact_1: is a copy of compact_1" },
-	{ NULL, "echo | gzip | lttv -", 1, "gzip; unpack it first$" },
+	{ NULL, "printf 'Rar!\\32\\7' | lttv -", 1, "RAR archive; unpack it first" },
 
 	/* Options and outputs. */
-	{ NULL, LTT "lttv t --begin 100000000 --end +1s", 2, "--end \\+1s lies before --begin" },
+	{ NULL, LTT "lttv t --begin 100000000 --end +1s", 2, "--end \\+1s is before --begin" },
 	{ NULL, LTT "lttv t -m stats -m textDump --format json -o textDump=/dev/stdout", 2, "cannot share one output" },
 	{ NULL, LTT "lttv t -o new/", 1, "new/: cannot write" },
 	{ NULL, LTT "ln -s real link && lttv t -o link && test -L link && test -s real", 0 },
@@ -76,13 +76,13 @@ static const struct {
 
 START_TEST(test_run)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	if (runs[_i].trace) {
 		g_autoptr(GString) bytes = proto_compile(runs[_i].trace);
-		write_file(folder, "t", bytes->str, (gssize)bytes->len);
+		write_file(directory, "t", bytes->str, (gssize)bytes->len);
 	}
 	g_setenv("S", in_source("."), true);
-	g_autoptr(Run) run = run_shell(folder, runs[_i].command);
+	g_autoptr(Run) run = run_shell(directory, runs[_i].command);
 	assert_status(run, runs[_i].status);
 	if (runs[_i].message)
 		assert_one_message(run, runs[_i].message);
@@ -108,14 +108,14 @@ static void put_switches(CtfWriter *writer, uint32_t number, const uint64_t *tim
 	ctf_end_packet(writer);
 }
 
-static void write_kernel_trace(const char *folder, unsigned uuid, const uint64_t *first,
+static void write_kernel_trace(const char *directory, unsigned uuid, const uint64_t *first,
 			       const uint64_t *second)
 {
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
-	ctf_write_lttng_metadata(folder, uuid, "domain = \"kernel\";", "", SWITCH_CLASS);
+	ctf_write_lttng_metadata(directory, uuid, "domain = \"kernel\";", "", SWITCH_CLASS);
 	put_switches(writer, 0, first);
 	put_switches(writer, 1, second);
-	ctf_writer_save(writer, folder, "stream");
+	ctf_writer_save(writer, directory, "stream");
 }
 
 #define TIMES(...) ((const uint64_t[]){ __VA_ARGS__, 0 })
@@ -126,10 +126,10 @@ START_TEST(test_zeros_are_no_events)
 {
 	enum { EVENT_SIZE = 20 };
 	static const uint8_t zeros[2 * EVENT_SIZE];
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_kernel_trace(folder, 0, TIMES(10, 20, 30), TIMES(40));
-	patch_file(folder, "stream", CTF_PACKET_HEAD + EVENT_SIZE, zeros, sizeof zeros);
-	g_autoptr(Run) run = run_shell(folder, DUMPED_TIMES(""));
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_kernel_trace(directory, 0, TIMES(10, 20, 30), TIMES(40));
+	patch_file(directory, "stream", CTF_PACKET_HEAD + EVENT_SIZE, zeros, sizeof zeros);
+	g_autoptr(Run) run = run_shell(directory, DUMPED_TIMES(""));
 	assert_one_message(run, "stream: offset 76: zeros in the place of an event");
 	ck_assert_str_eq(run->out, "10 40\n");
 }
@@ -137,24 +137,24 @@ END_TEST
 
 START_TEST(test_time_steps_back)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_kernel_trace(folder, 0, TIMES(10, 900000), TIMES(20, 900010));
-	g_autoptr(Run) stats = LTTV("-m", "stats", folder);
-	assert_one_message(stats, "time steps back by up to 0.000899980 s");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_kernel_trace(directory, 0, TIMES(10, 900000), TIMES(20, 900010));
+	g_autoptr(Run) stats = LTTV("-m", "stats", directory);
+	assert_one_message(stats, "timestamps go backwards by up to 0.000899980 s");
 	g_autoptr(Run) windows =
-		run_shell(folder, DUMPED_TIMES("--end 1us") "; " DUMPED_TIMES("--begin 1us"));
+		run_shell(directory, DUMPED_TIMES("--end 1us") "; " DUMPED_TIMES("--begin 1us"));
 	ck_assert_str_eq(windows->out, "10\n900000 20 900010\n");
 }
 END_TEST
 
-START_TEST(test_two_kernels_in_one_folder)
+START_TEST(test_two_kernels_in_one_directory)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	for (unsigned uuid = 1; uuid <= 2; uuid++) {
-		g_autofree char *part = g_strdup_printf("%s/%u", folder, uuid);
+		g_autofree char *part = g_strdup_printf("%s/%u", directory, uuid);
 		write_kernel_trace(part, uuid, TIMES(10), TIMES(20));
 	}
-	g_autoptr(Run) run = LTTV(folder);
+	g_autoptr(Run) run = LTTV(directory);
 	assert_one_message(run, "holds 2 recordings of a kernel");
 }
 END_TEST
@@ -164,5 +164,5 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_run, runs);
 	tcase_add_test(tests, test_zeros_are_no_events);
 	tcase_add_test(tests, test_time_steps_back);
-	tcase_add_test(tests, test_two_kernels_in_one_folder);
+	tcase_add_test(tests, test_two_kernels_in_one_directory);
 }

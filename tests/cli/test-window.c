@@ -32,7 +32,7 @@ START_TEST(test_forms)
 	g_autofree char *found = dumped_times(run);
 	ck_assert_str_eq(found, windows[_i].times);
 	if (!*found)
-		assert_one_message(run, "the window lies after the events, which begin at 1.000000000");
+		assert_one_message(run, "the window begins after the last event, at ");
 }
 END_TEST
 
@@ -47,7 +47,7 @@ static const struct {
 
 START_TEST(test_perf)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Recording) r = recording_new(NULL);
 	recording_event(r, &(RecordedEvent){ .name = "cpu-clock" });
 	recording_comm(r, 10, 7, 7, "early");
@@ -58,11 +58,11 @@ START_TEST(test_perf)
 		if (time != 1100)
 			recording_comm(r, 0, 8, 8, "made up");
 	}
-	g_free(recording_save(r, folder));
+	g_free(recording_save(r, directory));
 	g_autofree char *command = g_strdup_printf("lttv -m textDump --format json perf.data %s %s | sed "
 						   "'s/{\"time\"://; s/,.*//' | xargs echo -n",
 						   perf_windows[_i].option, perf_windows[_i].time);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 	ck_assert_str_eq(run->out, perf_windows[_i].times);
 }
 END_TEST
@@ -70,10 +70,10 @@ END_TEST
 static const char *const versions[] = { "0.7", "0.8", "2.6" };
 
 /* Returns the time of an event in the middle. */
-static int64_t write_trace(const char *folder, const char *version, GArray **log)
+static int64_t write_trace(const char *directory, const char *version, GArray **log)
 {
 	g_autoptr(Script) script =
-		script_new(folder, &(WriterOptions){ .version = version, .keep_log = true });
+		script_new(directory, &(WriterOptions){ .version = version, .keep_log = true });
 	truth_free(simulate(script, &(SimulatorOptions){ .events = 6000, .cpus = 3, .short_lived = 5 }));
 	script_finish(script);
 	*log = g_array_copy(writer_totals(script_writer(script))->log);

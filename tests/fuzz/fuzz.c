@@ -9,13 +9,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	static TempDir *folder;
+	static TempDir *directory;
 	static const Target *target;
 	if (!target) {
-		folder = temp_dir_new();
-		target = target_open(g_getenv("LTTV_FUZZ_TARGET"), folder);
+		directory = temp_dir_new();
+		target = target_open(g_getenv("LTTV_FUZZ_TARGET"), directory);
 		g_assert_nonnull(target);
 	}
-	target->run(folder, (const char *)bytes, size);
+	target->run(directory, (const char *)bytes, size);
 	return 0;
 }

@@ -1,7 +1,7 @@
-/* make-seeds TO FROM...: sorts the small traces and texts below each FROM into a folder TO/TARGET. */
+/* make-seeds TO FROM...: sorts the small traces and texts below each FROM into a directory TO/TARGET. */
 #include "config.h"
 
-#include <ltt/reader.h>
+#include <ltt/io/archive.h>
 #include <stdlib.h>
 #include <tests/fuzz/pack.h>
 #include <tests/support/cli.h>
@@ -27,18 +27,20 @@ static void save(const char *to, const char *target, const GString *seed)
 static void gather(const char *to, const char *path)
 {
 	bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) || (!is_file && !folder))
+	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) || (!is_file && !directory))
 		return;
 	g_autoptr(GString) seed = pack_trace(path);
 	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
 	const LttTrace *trace = seed->len <= MAX_SEED ? ltt_reader_open(reader, path, NULL) : NULL;
 	if (trace)
 		save(to, trace->format, seed);
+	if (trace && ltt_archive_kind((const uint8_t *)seed->str, seed->len))
+		save(to, "archive", seed);
 	for (size_t i = 0; is_file && i < G_N_ELEMENTS(texts); i++)
 		if (g_str_has_prefix(seed->str, texts[i].start))
 			save(to, texts[i].target, seed);
-	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+	for (const char *name; directory && (name = g_dir_read_name(directory));) {
 		g_autofree char *below = g_build_filename(path, name, NULL);
 		gather(to, below);
 	}

@@ -22,7 +22,7 @@ GString *pack_trace(const char *path)
 	return packed;
 }
 
-static void unpack_file(const char *folder, const char *start, const char *end)
+static void unpack_file(const char *directory, const char *start, const char *end)
 {
 	const char *line_end = memchr(start, '\n', MIN(end - start, MAX_NAME));
 	if (!line_end)
@@ -30,24 +30,24 @@ static void unpack_file(const char *folder, const char *start, const char *end)
 	g_autofree char *name = g_strndup(start, line_end - start);
 	if (strstr(name, ".."))
 		return;
-	g_autofree char *path = g_build_filename(folder, "trace", name, NULL);
+	g_autofree char *path = g_build_filename(directory, "trace", name, NULL);
 	g_autofree char *parent = g_path_get_dirname(path);
 	g_mkdir_with_parents(parent, 0777);
-	// This fails where a file and a folder have the same name.
+	// This fails where a file and a directory have the same name.
 	g_file_set_contents_full(path, line_end + 1, end - line_end - 1, G_FILE_SET_CONTENTS_NONE, 0666,
 				 NULL);
 }
 
-void unpack_trace(const char *folder, const char *bytes, size_t size)
+void unpack_trace(const char *directory, const char *bytes, size_t size)
 {
 	if (size < MARK_SIZE || memcmp(bytes, MARK, MARK_SIZE) != 0) {
-		write_file(folder, "trace", size ? bytes : "", (gssize)size);
+		write_file(directory, "trace", size ? bytes : "", (gssize)size);
 		return;
 	}
 	const char *end = bytes + size;
 	for (int n = 0; bytes && n < MAX_FILES; n++) {
 		const char *start = bytes + MARK_SIZE;
 		bytes = memmem(start, end - start, MARK, MARK_SIZE);
-		unpack_file(folder, start, bytes ? bytes : end);
+		unpack_file(directory, start, bytes ? bytes : end);
 	}
 }

@@ -6,11 +6,11 @@
 
 typedef struct {
 	const char *name;
-	void (*prepare)(const char *folder); // writes what all inputs share; may be NULL
-	void (*run)(const char *folder, const char *bytes, size_t size);
+	void (*prepare)(const char *directory); // writes what all inputs share; may be NULL
+	void (*run)(const char *directory, const char *bytes, size_t size);
 } Target;
 
-/** Returns: (nullable): the target called @name, prepared for running in @folder. */
-const Target *target_open(const char *name, const char *folder);
+/** Returns: (nullable): the target called @name, prepared for running in @directory. */
+const Target *target_open(const char *name, const char *directory);
 
 #endif

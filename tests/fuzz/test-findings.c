@@ -15,12 +15,12 @@ START_TEST(test_finding)
 	g_autoptr(GPtrArray) names = list_files(FINDINGS);
 	const char *name = names->pdata[_i];
 	g_autofree char *target_name = g_path_get_dirname(name);
-	g_autoptr(TempDir) folder = temp_dir_new();
-	const Target *target = target_open(target_name, folder);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	const Target *target = target_open(target_name, directory);
 	ck_assert_msg(target, "%s: no such target", name);
 	size_t size;
 	g_autofree char *bytes = read_file(FINDINGS, name, &size);
-	target->run(folder, bytes, size);
+	target->run(directory, bytes, size);
 
 	struct rusage used;
 	getrusage(RUSAGE_SELF, &used);

@@ -211,8 +211,23 @@ START_TEST(test_bprint)
 }
 END_TEST
 
+START_TEST(test_common_flags)
+{
+	g_autoptr(DatWriter) writer = new_writer(_i, 8);
+	dat_format(writer, "demo", "e", 9, "", "\"\"");
+	dat_record(writer, 2, 0, 0, "2114", 9, 0x19, 2, 7);
+	g_autoptr(DatReading) reading = dat_read(dat_finish(writer));
+	ck_assert_str_eq(reading->events->str, "0 cpu_0 7 e\n");
+	const LttEvent *const *events;
+	ltt_reader_seek(reading->reader, LTT_NO_TIME);
+	ck_assert_uint_eq(ltt_reader_next(reading->reader, &events), 1);
+	ck_assert_int_eq(ltt_event_int(*events, ltt_event_type_common_flags((*events)->type)), 0x19);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, test_common_flags, 0, 2);
 	ADD_ROWS(tests, test_layout, layouts);
 	ADD_ROWS(tests, test_a_broken_field_is_told, broken_fields);
 	ADD_ROWS(tests, test_rule, rules);

@@ -106,13 +106,13 @@ static void append_value(GString *text, const LttValue *value)
 }
 
 /* Returns: a line for each event named "row". */
-static char *read_rows(const char *folder)
+static char *read_rows(const char *directory)
 {
 	GString *text = g_string_new(NULL);
 	g_autoptr(GError) error = NULL;
 	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
 	g_autoptr(LttValues) values = ltt_values_new();
-	const LttTrace *trace = ltt_reader_open(reader, folder, &error);
+	const LttTrace *trace = ltt_reader_open(reader, directory, &error);
 	ck_assert_msg(trace, "%s", error->message);
 
 	const LttEvent *const *events;
@@ -155,9 +155,10 @@ static const Layout layouts[] = {
 };
 
 /* A byte before the value makes it need padding, and the field after it shows where it ended. */
-static void write_row(const char *folder, const Row *row, const Layout *layout, const WriterOptions *options)
+static void write_row(const char *directory, const Row *row, const Layout *layout,
+		      const WriterOptions *options)
 {
-	g_autoptr(Writer) writer = writer_new(folder, options);
+	g_autoptr(Writer) writer = writer_new(directory, options);
 	if (layout->abi.int_size)
 		writer_set_abi(writer, layout->facility, &layout->abi);
 	g_autofree char *name = g_strconcat(layout->facility, ".row", NULL);
@@ -185,9 +186,9 @@ static void check_layout(const Row *row, const Layout *layout)
 					  .arch_size = machine & 4 ? 4 : 8,
 					  .full_timestamps = layout->full_timestamps,
 					  .float_word_order = layout->float_word_order };
-		g_autoptr(TempDir) folder = temp_dir_new();
-		write_row(folder, row, layout, &options);
-		g_autofree char *text = read_rows(folder);
+		g_autoptr(TempDir) directory = temp_dir_new();
+		write_row(directory, row, layout, &options);
+		g_autofree char *text = read_rows(directory);
 		ck_assert_msg(g_str_equal(text, wanted), "%s in layout %td on machine %u:\n%sand not\n%s",
 			      row->type, layout - layouts, machine, text, wanted);
 	}

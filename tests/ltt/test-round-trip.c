@@ -193,15 +193,15 @@ static void round_trip(const char *version, uint32_t seed)
 {
 	g_autofree char *trace = g_strdup_printf("version %s, seed %u", version, seed);
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	WriterOptions options = random_options(rand, version);
-	g_autoptr(Writer) writer = writer_new(folder, &options);
+	g_autoptr(Writer) writer = writer_new(directory, &options);
 	write_random_events(writer, rand);
 	const WriterTotals *totals = writer_totals(writer);
 
 	g_autoptr(GError) error = NULL;
 	g_autoptr(LttReader) reader = ltt_reader_new(1 + seed % 3, fail_on_notice, trace);
-	ck_assert_msg(ltt_reader_open(reader, folder, &error), "%s: %s", trace, error->message);
+	ck_assert_msg(ltt_reader_open(reader, directory, &error), "%s: %s", trace, error->message);
 	expect_rest(reader, totals->log, LTT_NO_TIME, trace);
 
 	int64_t times[SEEKS] = { LTT_NO_TIME, totals->first_ns - 1, totals->last_ns, totals->last_ns + 1,

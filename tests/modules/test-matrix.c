@@ -20,7 +20,7 @@ static const char *python_with_numpy(void)
 /* Runs @command beside "ltt" and "dat", the samples, and "odd", which has three events of awkward values. */
 static Run *run_beside_traces(const char *command)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(DatWriter) writer = dat_writer_new(&(DatShape){ 0 });
 	dat_format(writer, "demo", "one", 1,
 		   DAT_FIELD("u64 big", 8, 8, 0) DAT_FIELD("char either[16]", 16, 16, 1), "\"\"");
@@ -32,11 +32,11 @@ static Run *run_beside_traces(const char *command)
 	dat_event(writer, 2, 2, 5, "44", -7, -8);
 	dat_event(writer, 3, 1, 5, "8c", UINT64_C(3), "");
 	const GByteArray *file = dat_finish(writer);
-	write_file(folder, "odd", file->data, file->len);
+	write_file(directory, "odd", file->data, file->len);
 	g_autofree char *doc = g_shell_quote(in_source("doc"));
 	g_autofree char *line =
 		g_strdup_printf("ln -s %s/sample ltt && ln -s %s/sample.dat dat && %s", doc, doc, command);
-	return run_shell(folder, line);
+	return run_shell(directory, line);
 }
 
 /* The counts of the recording are trace-cmd's. */
@@ -46,13 +46,17 @@ static const struct {
 } loads[] = {
 	{ "-t ltt", "", "" },
 	{ "-t ltt -t ltt", "--field next_pid --field next_pid", "next_pid=next_pid:i" },
+	{ "-t ltt", "--thread-names", "comm=@comm:U" },
 #ifdef HAVE_TRACEEVENT
+	{ "-t odd", "--field 'list[0]' --field 'list[3]'", "'list[0]=list[0]:i' 'list[3]=list[3]:i'", "3\n" },
 	{ "-t odd", "--field big --field either --field time", "big=big:u either=either:U field_time=time:i",
 	  "3\n" },
 	{ "-t odd --begin 0.000000002 --end 0.000000003", "", "", "1\n" },
 	{ "-t odd --begin 5", "--field big", "big=big:i", "0\n" },
 #ifdef HAVE_ZSTD
 	{ "-t dat", "--field pid --field next_comm", "field_pid=pid:i next_comm=next_comm:U", "15709\n" },
+	{ "-t dat", "--field 'args[4]' --field ret", "'args[4]=args[4]:u' ret=ret:i", "15709\n" },
+	{ "-t dat", "--thread-names --field comm", "comm=comm:U thread_comm=@comm:U", "15709\n" },
 	{ "-t dat -e event.name=sched_switch", "--field prev_state", "prev_state=prev_state:i", "873\n" },
 #endif
 #endif
@@ -84,6 +88,7 @@ static const struct {
 	{ "TMPDIR=missing lttv -m matrix -t ltt -o m.npz", 1, "missing" },
 #ifdef HAVE_TRACEEVENT
 	{ "lttv -m matrix -t odd --field list -o m.npz", 2, "not lists" },
+	{ "lttv -m matrix -t odd --field 'list[4]' -o m.npz", 2, "no event has such a field" },
 #endif
 };
 
@@ -103,5 +108,5 @@ void add_tests(TCase *tests)
 	if (python_with_numpy())
 		ADD_ROWS(tests, test_numpy_finds_the_dump, loads);
 	else
-		puts("skipped: loading the matrix needs numpy");
+		puts("SKIPPED: loading the matrix needs numpy");
 }

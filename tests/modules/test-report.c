@@ -22,14 +22,14 @@ static void hit(Recording *r, uint64_t time, int pid, int tid, uint64_t ip)
 }
 
 /* Gives the rows of the report, less the event, with @options. In them, perf.data is @r. */
-static Run *report(Recording *r, const char *folder, const char *options)
+static Run *report(Recording *r, const char *directory, const char *options)
 {
-	g_free(recording_save(r, folder));
+	g_free(recording_save(r, directory));
 	g_autofree char *command = g_strdup_printf(
 		"HOME=. lttv -m report --format csv --table report %s -t perf.data >out; "
 		"status=$?; tr -d '\\r' <out | sed 1d | cut -d, -f3- | LC_ALL=C sort; exit $status",
 		options);
-	return run_shell(folder, command);
+	return run_shell(directory, command);
 }
 
 static void names_follow_time(Recording *r)
@@ -106,10 +106,10 @@ static const struct {
 
 START_TEST(test_story)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Recording) r = new_recording(NULL);
 	stories[_i].record(r);
-	g_autoptr(Run) run = report(r, folder, "--sort comm,tid,dso");
+	g_autoptr(Run) run = report(r, directory, "--sort comm,tid,dso");
 	assert_status(run, 0);
 	assert_same_text(run->out, stories[_i].rows);
 	ck_assert_str_eq(run->err, "");
@@ -120,8 +120,8 @@ END_TEST
  * of another boot. */
 START_TEST(test_children)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_file(folder, "kallsyms",
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "kallsyms",
 		   "\xef\xbb\xbf"
 		   "1000 T _text\r\n1100 T main \r\n1200 t walk\r\n1300 t leaf\r\n",
 		   -1);
@@ -135,9 +135,9 @@ START_TEST(test_children)
 							      KERNEL + 0x220, KERNEL + 0x110 } });
 	recording_sample(
 		r, &(RecordedSample){ .time = 2, .ip = KERNEL + 0x100, .period = 10, .in_kernel = true });
-	g_free(recording_save(r, folder));
-	g_autoptr(Run) run =
-		run_shell(folder, "lttv -m report --sort symbol --children --kallsyms kallsyms -t perf.data");
+	g_free(recording_save(r, directory));
+	g_autoptr(Run) run = run_shell(
+		directory, "lttv -m report --sort symbol --children --kallsyms kallsyms -t perf.data");
 	assert_status(run, 0);
 	ck_assert_msg(g_regex_match_simple("tick +2 +40\n.*100.00% +25.00% +1 +main\n *75.00% +75.00% +1 "
 					   "+leaf\n *75.00% +0.00% +0 +walk\n",
@@ -158,16 +158,35 @@ static const struct {
 
 START_TEST(test_jit_map)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_file(folder, "tmp/perf-7.map", "1000 10 LazyCompile: run a.js \r\n0x9000 0x10 _ZN2ns1fEi\n",
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "tmp/perf-7.map", "1000 10 LazyCompile: run a.js \r\n0x9000 0x10 _ZN2ns1fEi\n",
 		   -1);
 	g_autoptr(Recording) r = new_recording(NULL);
 	recording_mmap(r, 0, 7, 0x1000, 0x1000, 0x1000, "//anon");
 	hit(r, 1, 7, 8, 0x100f);
 	hit(r, 2, 7, 8, 0x1010);
 	hit(r, 3, 7, 8, 0x9000);
-	g_autoptr(Run) run = report(r, folder, jit_names[_i].options);
+	g_autoptr(Run) run = report(r, directory, jit_names[_i].options);
 	assert_same_text(run->out, jit_names[_i].rows);
+}
+END_TEST
+
+/* The answer that is kept for a process without a map must not serve one that has a map. */
+START_TEST(test_unmapped_addresses_of_two_processes)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "tmp/perf-7.map", "9000 10 run\n", -1);
+	g_autoptr(Recording) r = new_recording(NULL);
+	const struct {
+		int pid;
+		uint64_t ip;
+	} hits[] = {
+		{ 9, 0x9000 }, { 9, 0x9000 }, { 7, 0x5000 }, { 7, 0x9000 }, { 9, 0x9000 }, { 7, 0x9001 }
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(hits); i++)
+		hit(r, i + 1, hits[i].pid, hits[i].pid, hits[i].ip);
+	g_autoptr(Run) run = report(r, directory, "--sort symbol --symfs .");
+	assert_same_text(run->out, "2,2,run\n4,4,[unknown]\n");
 }
 END_TEST
 
@@ -197,7 +216,7 @@ static const struct {
 
 START_TEST(test_embedded_symbols)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Recording) r = new_recording(NULL);
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	recording_put(r, bytes, embedded[_i].size, 4);
@@ -207,7 +226,7 @@ START_TEST(test_embedded_symbols)
 	recording_mmap(r, 0, 7, 0x70000, 0x1000, 0, "/other"); // the rest of /app keeps its place in the file
 	hit(r, 1, 7, 7, 0x71100);
 	hit(r, 2, 7, 7, 0x71110);
-	g_autoptr(Run) run = report(r, folder, "--sort symbol");
+	g_autoptr(Run) run = report(r, directory, "--sort symbol");
 	assert_status(run, 0);
 	assert_same_text(run->out, "1,1,[unknown]\n1,1,hot\n");
 }
@@ -248,14 +267,14 @@ static void record_hot(Recording *r, const char *path)
 
 START_TEST(test_hot_function)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Recording) r = new_recording(NULL);
 	const char *path = programs[_i].place ? "/opt/hot" : in_build("tests/modules/hot");
 	record_hot(r, path);
 	size_t size;
 	g_autofree char *program = read_file(in_build("tests/modules"), "hot", &size);
 	if (programs[_i].place)
-		write_file(folder, programs[_i].place, program, (gssize)size);
+		write_file(directory, programs[_i].place, program, (gssize)size);
 	uint8_t id[20];
 	recording_build_id(r, path, memset(id, programs[_i].id, sizeof id));
 	if (programs[_i].host) {
@@ -264,7 +283,7 @@ START_TEST(test_hot_function)
 		recording_feature(r, 3, g_string_append(host, programs[_i].host));
 	}
 	g_autofree char *options = g_strconcat("--sort symbol ", programs[_i].options, NULL);
-	g_autoptr(Run) run = report(r, folder, options);
+	g_autoptr(Run) run = report(r, directory, options);
 	assert_status(run, 0);
 	assert_same_text(run->out, programs[_i].message ? "1,1,[unknown]\n" : "1,1,burn_cycles\n");
 	if (programs[_i].message)
@@ -285,7 +304,7 @@ static const struct {
 	  3,
 	  "100.00%",
 	  "perf.data: offset 320: .*killed" },
-	{ { .pipe = true }, "head -c -1 perf.data | lttv -m report -t -", 3, "", "cut short" },
+	{ { .pipe = true }, "head -c -1 perf.data | lttv -m report -t -", 3, "", "truncated" },
 	{ { .pipe = true },
 	  "(cat perf.data; echo '[ perf record: Woken up 1 times ]') | lttv -m report -t -",
 	  0,
@@ -297,16 +316,16 @@ static const struct {
 	  "",
 	  "'symbl'.*did you mean symbol" },
 	{ { .pipe = false }, "lttv -m report --kallsyms none -t perf.data", 1, "", "none" },
-	{ { .pipe = false }, "lttv -m report --symfs none -t perf.data", 1, "", "none: no such folder" },
+	{ { .pipe = false }, "lttv -m report --symfs none -t perf.data", 1, "", "none: no such directory" },
 };
 
 START_TEST(test_command)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Recording) r = new_recording(&commands[_i].options);
 	hit(r, 1, 7, 7, 1);
-	g_free(recording_save(r, folder));
-	g_autoptr(Run) run = run_shell(folder, commands[_i].command);
+	g_free(recording_save(r, directory));
+	g_autoptr(Run) run = run_shell(directory, commands[_i].command);
 	assert_status(run, commands[_i].status);
 	assert_contains(run->out, commands[_i].out);
 	if (commands[_i].message)
@@ -339,6 +358,7 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_story, stories);
 	tcase_add_test(tests, test_children);
 	ADD_ROWS(tests, test_jit_map, jit_names);
+	tcase_add_test(tests, test_unmapped_addresses_of_two_processes);
 	ADD_ROWS(tests, test_embedded_symbols, embedded);
 #ifdef HAVE_ELF
 	ADD_ROWS(tests, test_hot_function, programs);

@@ -10,11 +10,11 @@
 #define N_CPUS 3
 
 static const char *const versions[] = { "0.8", "2.6" };
-static const char *const mode_columns[] = { "user_ns", "syscall_ns", "trap_ns",
-					    "irq_ns",  "softirq_ns", "unknown_ns" };
+static const char *const mode_columns[] = { "user_ns",	  "syscall_ns", "trap_ns",  "irq_ns",
+					    "softirq_ns", "unknown_ns", "kernel_ns" };
 
 typedef struct {
-	TempDir *folder;
+	TempDir *directory;
 	Script *script;
 	Truth *truth;
 } Trace;
@@ -23,14 +23,14 @@ static void trace_clear(Trace *trace)
 {
 	g_clear_pointer(&trace->truth, truth_free);
 	script_free(trace->script);
-	temp_dir_free(trace->folder);
+	temp_dir_free(trace->directory);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
 
 static Trace trace_begun(const char *version)
 {
-	TempDir *folder = temp_dir_new();
-	return (Trace){ folder, script_new(folder, &(WriterOptions){ .version = version }) };
+	TempDir *directory = temp_dir_new();
+	return (Trace){ directory, script_new(directory, &(WriterOptions){ .version = version }) };
 }
 
 static Trace simulated(const char *version)
@@ -66,19 +66,21 @@ START_TEST(test_modes_and_idle_fill_the_span)
 {
 	g_auto(Trace) trace = simulated(versions[_i]);
 	const WriterTotals *totals = writer_totals(script_writer(trace.script));
-	g_autoptr(Rows) summary = STATS("summary", trace.folder);
+	g_autoptr(Rows) summary = STATS("summary", trace.directory);
 	ck_assert_int_eq(rows_int(summary, 0, "events"), totals->events);
 	ck_assert_int_eq(rows_int(summary, 0, "first_ns"), totals->first_ns);
 	ck_assert_int_eq(rows_int(summary, 0, "last_ns"), totals->last_ns);
 
 	int64_t span = totals->last_ns - totals->first_ns;
-	g_autoptr(Rows) cpus = STATS("cpus", trace.folder);
+	g_autoptr(Rows) cpus = STATS("cpus", trace.directory);
 	ck_assert_uint_eq(cpus->count, N_CPUS);
 	for (size_t cpu = 0; cpu < N_CPUS; cpu++) {
-		ck_assert_int_eq(sum_of_modes(cpus, cpu) + rows_int(cpus, cpu, "idle_ns"), span);
+		ck_assert_int_eq(sum_of_modes(cpus, cpu) + rows_int(cpus, cpu, "idle_ns") +
+					 rows_int(cpus, cpu, "unseen_ns"),
+				 span);
 		ck_assert_int_eq(sum_of_modes(cpus, cpu), rows_int(cpus, cpu, "busy_ns"));
 	}
-	g_autoptr(Rows) modes = STATS("modes", trace.folder);
+	g_autoptr(Rows) modes = STATS("modes", trace.directory);
 	ck_assert_int_eq(rows_sum(modes, "total_ns"), N_CPUS * span);
 }
 END_TEST
@@ -86,7 +88,7 @@ END_TEST
 START_TEST(test_threads_are_true)
 {
 	g_auto(Trace) trace = simulated(versions[_i]);
-	g_autoptr(Rows) threads = STATS("threads", trace.folder);
+	g_autoptr(Rows) threads = STATS("threads", trace.directory);
 	int64_t cpu_ns = 0;
 	for (unsigned i = 0; i < trace.truth->threads->len; i++) {
 		const TruthThread *thread = &g_array_index(trace.truth->threads, TruthThread, i);
@@ -101,16 +103,16 @@ START_TEST(test_threads_are_true)
 		cpu_ns += thread->cpu_ns;
 	}
 	ck_assert_int_eq(rows_sum(threads, "cut_ns"), 0);
-	g_autoptr(Rows) processes = STATS("processes", trace.folder);
+	g_autoptr(Rows) processes = STATS("processes", trace.directory);
 	ck_assert_int_eq(rows_sum(processes, "cpu_ns"), cpu_ns);
-	g_autoptr(Rows) commands = STATS("commands", trace.folder);
+	g_autoptr(Rows) commands = STATS("commands", trace.directory);
 	ck_assert_int_eq(rows_sum(commands, "cpu_ns"), cpu_ns);
 }
 END_TEST
 
-static void assert_calls(const char *folder, const char *table, const TruthTimes *truth)
+static void assert_calls(const char *directory, const char *table, const TruthTimes *truth)
 {
-	g_autoptr(Rows) rows = STATS(table, folder);
+	g_autoptr(Rows) rows = STATS(table, directory);
 	ck_assert_uint_gt(rows->count, 0);
 	for (int id = 0; id < TRUTH_IDS; id++) {
 		if (!truth[id].count)
@@ -130,10 +132,10 @@ static void assert_calls(const char *folder, const char *table, const TruthTimes
 START_TEST(test_calls_are_true)
 {
 	g_auto(Trace) trace = simulated(versions[_i]);
-	assert_calls(trace.folder, "syscalls", trace.truth->syscalls);
-	assert_calls(trace.folder, "irqs", trace.truth->irqs);
-	assert_calls(trace.folder, "softirqs", trace.truth->softirqs);
-	assert_calls(trace.folder, "traps", trace.truth->traps);
+	assert_calls(trace.directory, "syscalls", trace.truth->syscalls);
+	assert_calls(trace.directory, "irqs", trace.truth->irqs);
+	assert_calls(trace.directory, "softirqs", trace.truth->softirqs);
+	assert_calls(trace.directory, "traps", trace.truth->traps);
 }
 END_TEST
 
@@ -163,19 +165,19 @@ START_TEST(test_windows_add_up)
 	const GArray *waits = trace.truth->waits;
 	int64_t first = g_array_index(waits, TruthWait, waits->len / 3).end_ns + 777;
 	int64_t second = g_array_index(waits, TruthWait, waits->len / 2).end_ns;
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autofree char *command =
 		g_strdup_printf("t='%s' a=%" PRId64 ".%09" PRId64 " b=%" PRId64 ".%09" PRId64
 				"; for w in \"--end $a\" \"--begin $b\" \"--begin $a --end $b\"; "
 				"do lttv -m stats --save - $w \"$t\"; done >saved",
-				trace.folder, first / 1000000000, first % 1000000000, second / 1000000000,
+				trace.directory, first / 1000000000, first % 1000000000, second / 1000000000,
 				second % 1000000000);
-	g_autoptr(Run) run = run_shell(folder, command);
+	g_autoptr(Run) run = run_shell(directory, command);
 	assert_status(run, 0);
 
-	g_autofree char *saved = g_build_filename(folder, "saved", NULL);
+	g_autofree char *saved = g_build_filename(directory, "saved", NULL);
 	g_autoptr(Rows) parts = ROWS(additive[_i].table, "--combine", saved);
-	g_autoptr(Rows) whole = STATS(additive[_i].table, trace.folder);
+	g_autoptr(Rows) whole = STATS(additive[_i].table, trace.directory);
 	ck_assert_uint_gt(whole->count, 0);
 	ck_assert_uint_eq(parts->count, whole->count);
 	g_auto(GStrv) columns = g_strsplit(additive[_i].columns, " ", -1);
@@ -203,7 +205,7 @@ START_TEST(test_a_reused_tid_is_two_threads)
 		script_release(trace.script, time + 1000, 0, 20);
 	}
 	script_finish(trace.script);
-	g_autoptr(Rows) threads = STATS("threads", trace.folder);
+	g_autoptr(Rows) threads = STATS("threads", trace.directory);
 	ck_assert_int_eq(sum_where(threads, "tid", "20", "switches"), 2);
 	ck_assert_int_eq(rows_int(threads, rows_find(threads, "start_ns", "10000"), "cpu_ns"), 300);
 	ck_assert_int_eq(rows_int(threads, rows_find(threads, "start_ns", "20000"), "cpu_ns"), 600);
@@ -222,11 +224,11 @@ START_TEST(test_a_wakeup_of_a_running_thread_is_not_lost)
 	script_switch(trace.script, 2600, 0, 7, SCRIPT_PREEMPTED);
 	script_switch(trace.script, 3000, 0, 0, SCRIPT_SLEEPING);
 	script_finish(trace.script);
-	g_autoptr(Rows) threads = STATS("threads", trace.folder);
+	g_autoptr(Rows) threads = STATS("threads", trace.directory);
 	ck_assert_int_eq(sum_where(threads, "tid", "7", "wait_ns"), 500);
 	ck_assert_int_eq(sum_where(threads, "tid", "7", "cpu_ns"), 1500);
 	ck_assert_int_eq(sum_where(threads, "tid", "8", "cut_ns"), 1900);
-	g_autoptr(Rows) processes = STATS("processes", trace.folder);
+	g_autoptr(Rows) processes = STATS("processes", trace.directory);
 	ck_assert_int_eq(sum_where(processes, "comm", "main", "cpu_ns"), 3400);
 }
 END_TEST
@@ -244,7 +246,7 @@ START_TEST(test_percentiles_keep_their_error)
 		total += (int64_t)(n * n);
 	}
 	script_finish(trace.script);
-	g_autoptr(Rows) calls = STATS("syscalls", trace.folder);
+	g_autoptr(Rows) calls = STATS("syscalls", trace.directory);
 	size_t row = rows_find(calls, "name", "read");
 	ck_assert_int_eq(rows_int(calls, row, "total_ns"), total);
 	ck_assert_int_eq(rows_int(calls, row, "cpu_ns"), total);
@@ -260,12 +262,12 @@ START_TEST(test_without_a_scheduler)
 	writer_lose(writer_channel(script_writer(trace.script), "fs"), 0, 5);
 	script_close(trace.script, 2000, 0, 4);
 	script_finish(trace.script);
-	g_autoptr(Run) run = LTTV("-m", "stats", trace.folder);
+	g_autoptr(Run) run = LTTV("-m", "stats", trace.directory);
 	assert_contains(run->out, "Record sched_switch");
 	assert_lacks(run->out, "idle");
-	g_autoptr(Rows) events = STATS("events", trace.folder);
+	g_autoptr(Rows) events = STATS("events", trace.directory);
 	ck_assert_int_eq(sum_where(events, "event", "fs.close", "count"), 2);
-	g_autoptr(Rows) summary = STATS("summary", trace.folder);
+	g_autoptr(Rows) summary = STATS("summary", trace.directory);
 	ck_assert_int_eq(rows_int(summary, 0, "lost"), 5);
 }
 END_TEST

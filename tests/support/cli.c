@@ -7,9 +7,9 @@
 #include <tests/support/cli.h>
 #include <unistd.h>
 
-static const char *interned_path(const char *folder, const char *name)
+static const char *interned_path(const char *directory, const char *name)
 {
-	g_autofree char *path = g_canonicalize_filename(name, folder);
+	g_autofree char *path = g_canonicalize_filename(name, directory);
 	return g_intern_string(path);
 }
 
@@ -29,7 +29,7 @@ static void restore_signals(void *unused G_GNUC_UNUSED)
 	(void)signal(SIGPIPE, SIG_DFL);
 }
 
-static Run *run_in(const char *folder, const char *const *argv)
+static Run *run_in(const char *directory, const char *const *argv)
 {
 	g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LTTV_MODULE_PATH");
 	g_autofree char *path = g_strconcat(TEST_BUILD_DIR "/lttv/.libs:", g_getenv("PATH"), NULL);
@@ -41,7 +41,7 @@ static Run *run_in(const char *folder, const char *const *argv)
 	Run *run = g_new0(Run, 1);
 	g_autoptr(GError) error = NULL;
 	int status;
-	if (!g_spawn_sync(folder, (char **)argv, environment, G_SPAWN_SEARCH_PATH, restore_signals, NULL,
+	if (!g_spawn_sync(directory, (char **)argv, environment, G_SPAWN_SEARCH_PATH, restore_signals, NULL,
 			  &run->out, &run->err, &status, &error))
 		g_error("%s", error->message);
 	run->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -53,9 +53,9 @@ Run *run_program(const char *const *argv)
 	return run_in(NULL, argv);
 }
 
-Run *run_shell(const char *folder, const char *command)
+Run *run_shell(const char *directory, const char *command)
 {
-	return run_in(folder, (const char *const[]){ "sh", "-c", command, NULL });
+	return run_in(directory, (const char *const[]){ "sh", "-c", command, NULL });
 }
 
 void run_free(Run *run)
@@ -68,27 +68,28 @@ void run_free(Run *run)
 TempDir *temp_dir_new(void)
 {
 	g_autoptr(GError) error = NULL;
-	g_autofree char *folder = g_dir_make_tmp("lttv-test-XXXXXX", &error);
-	if (!folder)
+	g_autofree char *directory = g_dir_make_tmp("lttv-test-XXXXXX", &error);
+	if (!directory)
 		g_error("%s", error->message);
-	return realpath(folder, NULL);
+	return realpath(directory, NULL);
 }
 
 static void remove_tree(const char *path)
 {
-	g_autoptr(GDir) folder = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+	g_autoptr(GDir) directory =
+		g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+	for (const char *name; directory && (name = g_dir_read_name(directory));) {
 		g_autofree char *entry = g_build_filename(path, name, NULL);
 		remove_tree(entry);
 	}
 	(void)g_remove(path);
 }
 
-void temp_dir_free(TempDir *folder)
+void temp_dir_free(TempDir *directory)
 {
 	if (!g_getenv("LTTV_KEEP_TEMP"))
-		remove_tree(folder);
-	free(folder);
+		remove_tree(directory);
+	free(directory);
 }
 
 static void add_files(GPtrArray *names, const char *top, const char *name)
@@ -98,8 +99,8 @@ static void add_files(GPtrArray *names, const char *top, const char *name)
 		return;
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		g_ptr_array_add(names, g_strdup(name));
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-	for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+	for (const char *entry; directory && (entry = g_dir_read_name(directory));) {
 		g_autofree char *below = g_build_filename(name, entry, NULL);
 		add_files(names, top, below);
 	}
@@ -118,9 +119,9 @@ GPtrArray *list_files(const char *path)
 	return names;
 }
 
-char *read_file(const char *folder, const char *name, size_t *size)
+char *read_file(const char *directory, const char *name, size_t *size)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *path = g_build_filename(directory, name, NULL);
 	g_autoptr(GError) error = NULL;
 	char *content;
 	if (!g_file_get_contents(path, &content, size, &error))
@@ -128,9 +129,9 @@ char *read_file(const char *folder, const char *name, size_t *size)
 	return content;
 }
 
-void write_file(const char *folder, const char *name, const void *bytes, gssize size)
+void write_file(const char *directory, const char *name, const void *bytes, gssize size)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *path = g_build_filename(directory, name, NULL);
 	g_autofree char *parent = g_path_get_dirname(path);
 	g_autoptr(GError) error = NULL;
 	g_mkdir_with_parents(parent, 0777);
@@ -139,13 +140,13 @@ void write_file(const char *folder, const char *name, const void *bytes, gssize 
 		g_error("%s", error->message);
 }
 
-void patch_file(const char *folder, const char *name, size_t offset, const void *bytes, size_t size)
+void patch_file(const char *directory, const char *name, size_t offset, const void *bytes, size_t size)
 {
 	size_t file_size;
-	g_autofree char *content = read_file(folder, name, &file_size);
+	g_autofree char *content = read_file(directory, name, &file_size);
 	ck_assert_uint_le(offset + size, file_size);
 	memcpy(content + offset, bytes, size);
-	write_file(folder, name, content, (gssize)file_size);
+	write_file(directory, name, content, (gssize)file_size);
 }
 
 size_t count_of(const char *text, const char *part)

@@ -1,8 +1,8 @@
 /*
  * Runs the built program as a user would.
  *
- *	g_autoptr(TempDir) folder = temp_dir_new();
- *	g_autoptr(Run) run = LTTV("-m", "textDump", "-t", folder);
+ *	g_autoptr(TempDir) directory = temp_dir_new();
+ *	g_autoptr(Run) run = LTTV("-m", "textDump", "-t", directory);
  *	assert_status(run, 0);
  *	assert_contains(run->out, "sched_schedule");
  */
@@ -23,42 +23,42 @@ const char *in_source(const char *name);
 #define SAMPLE_TRACE in_source("doc/sample")
 
 typedef struct {
-	char *out, *err; // as text: cut at the first NUL
+	char *out, *err; // as strings, so only up to the first NUL
 	int status;	 // 128 + N after signal N
 } Run;
 
 /** Runs @argv, which ends with NULL, with an empty standard input. */
 Run *run_program(const char *const *argv);
-/** Runs a line of sh in @folder, for pipes and redirections. In it, `lttv` is the built program. */
-Run *run_shell(const char *folder, const char *command);
+/** Runs a line of sh in @directory, for pipes and redirections. In it, `lttv` is the built program. */
+Run *run_shell(const char *directory, const char *command);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
 #define RUN(...) run_program((const char *const[]){ __VA_ARGS__, NULL })
 #define LTTV(...) RUN(LTTV_PROGRAM, __VA_ARGS__)
 
-/** The absolute path of a new folder, links resolved. Freeing it removes the folder and all that it holds,
- * unless LTTV_KEEP_TEMP is set. */
+/** The absolute path of a new directory, links resolved. Freeing it removes the directory and all that it
+ * holds, unless LTTV_KEEP_TEMP is set. */
 typedef char TempDir;
 TempDir *temp_dir_new(void);
-void temp_dir_free(TempDir *folder);
+void temp_dir_free(TempDir *directory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempDir, temp_dir_free)
 
 /** Returns: (transfer full): the files at any depth below @path, by their sorted names; "" if it is a file.
  */
 GPtrArray *list_files(const char *path);
 
-/** Returns: the content of @folder/@name, with a NUL after it. @size may be NULL. */
-char *read_file(const char *folder, const char *name, size_t *size);
-/** Makes missing folders too. A @size of -1 takes @bytes as a string. */
-void write_file(const char *folder, const char *name, const void *bytes, gssize size);
+/** Returns: the content of @directory/@name, with a NUL after it. @size may be NULL. */
+char *read_file(const char *directory, const char *name, size_t *size);
+/** Makes missing directories too. A @size of -1 takes @bytes as a string. */
+void write_file(const char *directory, const char *name, const void *bytes, gssize size);
 /** Overwrites a part of a file. */
-void patch_file(const char *folder, const char *name, size_t offset, const void *bytes, size_t size);
+void patch_file(const char *directory, const char *name, size_t offset, const void *bytes, size_t size);
 
 /** Returns: how often @part is in @text. Count "\n" for lines. */
 size_t count_of(const char *text, const char *part);
 
-/* Check refuses long messages, so these quote the start of a text only. */
+/* Check refuses long messages, so these quote the start of a string only. */
 #define assert_status(run, wanted)                                                                      \
 	ck_assert_msg((run)->status == (wanted), "status %d, not %d: %.1500s", (run)->status, (wanted), \
 		      (run)->err)

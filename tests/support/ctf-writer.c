@@ -70,20 +70,21 @@ void ctf_put(CtfWriter *writer, const char *format, ...)
 		put_word(writer, *word);
 }
 
-void ctf_writer_save(const CtfWriter *writer, const char *folder, const char *name)
+void ctf_writer_save(const CtfWriter *writer, const char *directory, const char *name)
 {
-	write_file(folder, name, writer->bytes->len ? (char *)writer->bytes->data : "", writer->bytes->len);
+	write_file(directory, name, writer->bytes->len ? (char *)writer->bytes->data : "",
+		   writer->bytes->len);
 }
 
-void ctf_write_trace(const char *folder, const char *metadata, const char *script)
+void ctf_write_trace(const char *directory, const char *metadata, const char *script)
 {
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
 	ctf_put(writer, "%s", script);
-	ctf_writer_save(writer, folder, "stream");
-	write_file(folder, "metadata", metadata, -1);
+	ctf_writer_save(writer, directory, "stream");
+	write_file(directory, "metadata", metadata, -1);
 }
 
-void ctf_write_metadata_packets(const char *folder, const char *text, unsigned major, bool is_big_endian,
+void ctf_write_metadata_packets(const char *directory, const char *text, unsigned major, bool is_big_endian,
 				size_t chunk)
 {
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
@@ -98,11 +99,11 @@ void ctf_write_metadata_packets(const char *folder, const char *text, unsigned m
 			put_bits(writer, 8, (uint8_t)text[at + i]);
 		pad(writer, total);
 	}
-	ctf_writer_save(writer, folder, "metadata");
+	ctf_writer_save(writer, directory, "metadata");
 }
 
-void ctf_write_lttng_metadata(const char *folder, unsigned uuid, const char *environment, const char *stream,
-			      const char *events)
+void ctf_write_lttng_metadata(const char *directory, unsigned uuid, const char *environment,
+			      const char *stream, const char *events)
 {
 	g_autofree char *text = g_strdup_printf(
 		"/* CTF 1.8 */ " CTF_TYPES "trace { major = 1; minor = 8; byte_order = le; uuid = "
@@ -125,7 +126,7 @@ void ctf_write_lttng_metadata(const char *folder, unsigned uuid, const char *env
 		"	} align(8); };\n"
 		"%s\n",
 		uuid, environment, stream, events);
-	write_file(folder, "metadata", text, -1);
+	write_file(directory, "metadata", text, -1);
 }
 
 void ctf_begin_packet(CtfWriter *writer, CtfPacketHead head)

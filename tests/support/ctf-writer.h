@@ -26,13 +26,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CtfWriter, ctf_writer_free)
  */
 void ctf_put(CtfWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-void ctf_writer_save(const CtfWriter *writer, const char *folder, const char *name);
+void ctf_writer_save(const CtfWriter *writer, const char *directory, const char *name);
 
 /** Writes a trace of one stream, from a script. */
-void ctf_write_trace(const char *folder, const char *metadata, const char *script);
+void ctf_write_trace(const char *directory, const char *metadata, const char *script);
 
 /** Writes @text as the file "metadata", @chunk bytes to a packet. */
-void ctf_write_metadata_packets(const char *folder, const char *text, unsigned major, bool is_big_endian,
+void ctf_write_metadata_packets(const char *directory, const char *text, unsigned major, bool is_big_endian,
 				size_t chunk);
 
 /** Types for TSDL: u8, u16, u32, u64, s32 and text. They take one line. */
@@ -53,8 +53,8 @@ typedef struct {
 } CtfPacketHead;
 
 /** @environment and @stream are more settings for those blocks. The last digit of the UUID is @uuid. */
-void ctf_write_lttng_metadata(const char *folder, unsigned uuid, const char *environment, const char *stream,
-			      const char *events);
+void ctf_write_lttng_metadata(const char *directory, unsigned uuid, const char *environment,
+			      const char *stream, const char *events);
 void ctf_begin_packet(CtfWriter *writer, CtfPacketHead head);
 void ctf_put_header(CtfWriter *writer, uint32_t id, uint64_t time);
 /** Pads the packet to a multiple of CTF_PACKET_SIZE. */

@@ -48,8 +48,8 @@ DatReading *dat_read(const GByteArray *file)
 	DatReading *reading = g_new(DatReading, 1);
 	*reading = (DatReading){ temp_dir_new(),    NULL, NULL, g_string_new(NULL), g_string_new(NULL),
 				 g_string_new(NULL) };
-	write_file(reading->folder, "trace.dat", file->data, file->len);
-	g_autofree char *path = g_build_filename(reading->folder, "trace.dat", NULL);
+	write_file(reading->directory, "trace.dat", file->data, file->len);
+	g_autofree char *path = g_build_filename(reading->directory, "trace.dat", NULL);
 	g_autoptr(GError) error = NULL;
 	reading->reader = ltt_reader_new(1, note, reading->messages);
 	reading->trace = ltt_reader_open(reading->reader, path, &error);
@@ -68,7 +68,7 @@ DatReading *dat_read(const GByteArray *file)
 void dat_reading_free(DatReading *reading)
 {
 	ltt_reader_free(reading->reader);
-	temp_dir_free(reading->folder);
+	temp_dir_free(reading->directory);
 	g_string_free(reading->events, true);
 	g_string_free(reading->printed, true);
 	g_string_free(reading->messages, true);

@@ -7,11 +7,11 @@
 #include <tests/support/dat-writer.h>
 
 typedef struct {
-	TempDir *folder;
+	TempDir *directory;
 	LttReader *reader;
 	LttTrace *trace;   // NULL if the file was refused
 	GString *events;   // a line each: "TIME STREAM TID NAME FIELD=VALUE ..."
-	GString *printed;  // a line each: what the print rule gives, or "?"
+	GString *printed;  // a line each: what the print fmt gives, or "?"
 	GString *messages; // a line each: "refused: ", "damage: ", "warning: " or "lost: ", and the rest
 } DatReading;
 

@@ -10,7 +10,7 @@
 #endif
 
 enum {
-	N_CPUS = 4,
+	DEFAULT_CPUS = 4,
 	MOST_BUFFERS = 3,
 	N_PARTS = 6,
 	CHUNK_PAGES = 2,
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
 	const char *name;
-	Cpu cpus[N_CPUS];
+	Cpu *cpus;
 } Buffer;
 
 struct DatWriter {
@@ -37,6 +37,7 @@ struct DatWriter {
 	GByteArray *formats[2]; // the tracer's own, and the others with a system each
 	unsigned n_formats[2];
 	Buffer buffers[MOST_BUFFERS];
+	unsigned n_cpus;
 	Cpu *cpu;
 };
 
@@ -70,8 +71,9 @@ static void put_text(const DatWriter *writer, GByteArray *to, unsigned length_si
 
 static void pad(GByteArray *to, size_t alignment)
 {
-	while (to->len % alignment != 0)
-		put_bytes(to, "", 1);
+	size_t size = to->len, padding = (alignment - size % alignment) % alignment;
+	if (padding > 0)
+		memset(g_byte_array_set_size(to, (guint)(size + padding))->data + size, 0, padding);
 }
 
 static void put_packed(const DatWriter *writer, GByteArray *to, const char *pack, va_list arguments)
@@ -106,6 +108,17 @@ static void put(const DatWriter *writer, GByteArray *to, const char *pack, ...)
 	PUT_ARGUMENTS(writer, to, pack);
 }
 
+static void add_cpus(DatWriter *writer, unsigned n_cpus)
+{
+	for (Buffer *buffer = writer->buffers; buffer < writer->buffers + MOST_BUFFERS; buffer++) {
+		buffer->cpus = g_renew(Cpu, buffer->cpus, n_cpus);
+		for (Cpu *cpu = buffer->cpus + writer->n_cpus; cpu < buffer->cpus + n_cpus; cpu++)
+			*cpu = (Cpu){ g_byte_array_new(), g_byte_array_new(),
+				      .offsets = g_array_new(false, false, sizeof(guint)) };
+	}
+	writer->n_cpus = n_cpus;
+}
+
 DatWriter *dat_writer_new(const DatShape *shape)
 {
 	DatWriter *writer = g_new(DatWriter, 1);
@@ -114,10 +127,7 @@ DatWriter *dat_writer_new(const DatShape *shape)
 	};
 	writer->shape.long_size = shape->long_size ? shape->long_size : 8;
 	writer->shape.page_size = shape->page_size ? shape->page_size : 4096;
-	for (Buffer *buffer = writer->buffers; buffer < writer->buffers + MOST_BUFFERS; buffer++)
-		for (Cpu *cpu = buffer->cpus; cpu < buffer->cpus + N_CPUS; cpu++)
-			*cpu = (Cpu){ g_byte_array_new(), g_byte_array_new(),
-				      .offsets = g_array_new(false, false, sizeof(guint)) };
+	add_cpus(writer, shape->cpus ? shape->cpus : DEFAULT_CPUS);
 	dat_select(writer, "", 0);
 	if (shape->uname)
 		dat_option(writer, 5, "s", shape->uname);
@@ -129,11 +139,12 @@ DatWriter *dat_writer_new(const DatShape *shape)
 void dat_writer_free(DatWriter *writer)
 {
 	for (Buffer *buffer = writer->buffers; buffer < writer->buffers + MOST_BUFFERS; buffer++) {
-		for (Cpu *cpu = buffer->cpus; cpu < buffer->cpus + N_CPUS; cpu++) {
+		for (Cpu *cpu = buffer->cpus; cpu < buffer->cpus + writer->n_cpus; cpu++) {
 			g_byte_array_unref(cpu->pages);
 			g_byte_array_unref(cpu->records);
 			g_array_unref(cpu->offsets);
 		}
+		g_free(buffer->cpus);
 	}
 	g_byte_array_unref(writer->formats[0]);
 	g_byte_array_unref(writer->formats[1]);
@@ -172,6 +183,8 @@ void dat_select(DatWriter *writer, const char *name, int cpu)
 	while (buffer->name && strcmp(buffer->name, name) != 0)
 		buffer++;
 	buffer->name = name;
+	if ((unsigned)cpu >= writer->n_cpus)
+		add_cpus(writer, (unsigned)cpu + 1);
 	writer->cpu = &buffer->cpus[cpu];
 }
 
@@ -197,28 +210,38 @@ void dat_record(DatWriter *writer, unsigned type, uint32_t delta, uint64_t time,
 	writer->cpu->time = time;
 }
 
-void dat_event(DatWriter *writer, uint64_t time, int id, int tid, const char *pack, ...)
+void dat_payload(DatWriter *writer, uint64_t time, const void *payload, size_t size)
 {
-	enum {
-		MOST_BESIDES = 40
-	}; // the page's header, a time extend, the record's header and a count of losses
+	// The page's header, a time extend, the record's header and a count of losses.
+	enum { MOST_OVERHEAD = 40 };
 	Cpu *cpu = writer->cpu;
-	g_autoptr(GByteArray) payload = g_byte_array_new();
-	put(writer, payload, "224", id, 0, tid);
-	PUT_ARGUMENTS(writer, payload, pack);
-	pad(payload, 4);
-	if (cpu->records->len + payload->len + MOST_BESIDES > writer->shape.page_size)
+	unsigned words = (unsigned)(size + 3) / 4;
+	if (cpu->records->len + words * 4 + MOST_OVERHEAD > writer->shape.page_size)
 		end_page(writer, cpu);
 	if (cpu->records->len == 0)
 		cpu->page_time = cpu->time = time;
 	uint64_t gap = time - cpu->time;
 	if (gap >> DELTA_BITS)
 		dat_record(writer, 30, gap % (1 << DELTA_BITS), time, "4", (unsigned)(gap >> DELTA_BITS));
-	if (payload->len > LONGEST_SHORT_EVENT)
-		dat_record(writer, 0, (uint32_t)(time - cpu->time), time, "4", payload->len + 4);
+	if (size > LONGEST_SHORT_EVENT)
+		dat_record(writer, 0, (uint32_t)(time - cpu->time), time, "4", words * 4 + 4);
 	else
-		dat_record(writer, payload->len / 4, (uint32_t)(time - cpu->time), time, "");
-	put_bytes(cpu->records, payload->data, payload->len);
+		dat_record(writer, words, (uint32_t)(time - cpu->time), time, "");
+	put_bytes(cpu->records, payload, size);
+	put_bytes(cpu->records, "\0\0", -size % 4);
+}
+
+void dat_event(DatWriter *writer, uint64_t time, int id, int tid, const char *pack, ...)
+{
+	g_autoptr(GByteArray) payload = g_byte_array_new();
+	put(writer, payload, "224", id, 0, tid);
+	PUT_ARGUMENTS(writer, payload, pack);
+	dat_payload(writer, time, payload->data, payload->len);
+}
+
+void dat_set_commands(DatWriter *writer, const char *commands)
+{
+	writer->shape.commands = commands;
 }
 
 void dat_lose(DatWriter *writer, uint64_t count)
@@ -296,12 +319,12 @@ static void put_buffer_v6(DatWriter *writer, Buffer *buffer)
 	GByteArray *file = writer->file;
 	put_string(file, "flyrecord");
 	size_t table = file->len;
-	g_byte_array_set_size(file, file->len + N_CPUS * 16);
+	g_byte_array_set_size(file, file->len + writer->n_cpus * 16);
 	g_autofree char *clocks =
 		writer->shape.clock ? g_strdup_printf("other [%s] third\n", writer->shape.clock) : NULL;
 	if (clocks)
 		put_text(writer, file, 8, clocks);
-	for (size_t i = 0; i < N_CPUS; i++) {
+	for (size_t i = 0; i < writer->n_cpus; i++) {
 		put_cpu(writer, &buffer->cpus[i]);
 		set_number(writer, file->data + table + i * 16, 8, buffer->cpus[i].offset);
 		set_number(writer, file->data + table + i * 16 + 8, 8, buffer->cpus[i].size);
@@ -313,7 +336,7 @@ static void finish_v6(DatWriter *writer)
 	GByteArray *file = writer->file;
 	for (int part = 0; part < N_PARTS; part++)
 		put_part(writer, file, part);
-	put(writer, file, "4s", N_CPUS, "options  ");
+	put(writer, file, "4s", writer->n_cpus, "options  ");
 	size_t links[MOST_BUFFERS] = { 0 };
 	for (int i = 1; i < MOST_BUFFERS && writer->buffers[i].name; i++) {
 		links[i] = file->len + writer->options->len + 6;
@@ -356,8 +379,8 @@ static void put_buffer_v7(DatWriter *writer, Buffer *buffer)
 	uint64_t start = begin_section(writer, 3, writer->shape.codec);
 	g_autoptr(GByteArray) option = g_byte_array_new();
 	put(writer, option, "8ss44", start, buffer->name, writer->shape.clock ? writer->shape.clock : "local",
-	    writer->shape.page_size, N_CPUS);
-	for (int i = 0; i < N_CPUS; i++) {
+	    writer->shape.page_size, writer->n_cpus);
+	for (unsigned i = 0; i < writer->n_cpus; i++) {
 		put_cpu(writer, &buffer->cpus[i]);
 		put(writer, option, "488", i, (uint64_t)buffer->cpus[i].offset,
 		    (uint64_t)buffer->cpus[i].size);
@@ -382,7 +405,7 @@ static void finish_v7(DatWriter *writer)
 		end_section(writer, start);
 		dat_option(writer, 16 + part, "8", start);
 	}
-	dat_option(writer, 8, "4", N_CPUS);
+	dat_option(writer, 8, "4", writer->n_cpus);
 	link = put_options(writer, link);
 	for (int i = 0; i < MOST_BUFFERS && writer->buffers[i].name; i++) {
 		put_buffer_v7(writer, &writer->buffers[i]);

@@ -17,6 +17,7 @@ typedef struct {
 	bool is_big_endian;
 	unsigned long_size, page_size;
 	const char *clock, *uname, *kallsyms, *printk, *commands;
+	unsigned cpus; // at least so many; 4 by default
 } DatShape;
 
 typedef struct DatWriter DatWriter;
@@ -30,16 +31,21 @@ void dat_format(DatWriter *writer, const char *system, const char *name, int id,
 		const char *rule);
 
 /* In @pack, each letter takes an argument: 1, 2 and 4 an int of that size, 8 a uint64_t, l a uint64_t that
- * is written as the kernel's long, c a text of 16 bytes, s a text with its NUL. */
+ * is written as the kernel's long, c a string of 16 bytes, s a string with its NUL. */
 
 void dat_option(DatWriter *writer, int id, const char *pack, ...);
 
-/** What follows goes to this CPU, of the 4 that there are. The top @buffer is "". At first it is its CPU 0.
- */
+/** What follows goes to this CPU. The top-level @buffer is "". At first it is its CPU 0. */
 void dat_select(DatWriter *writer, const char *buffer, int cpu);
 
 /** Begins a page or extends the time as needed. */
 void dat_event(DatWriter *writer, uint64_t time, int id, int tid, const char *pack, ...);
+
+/** The same for a @payload that begins with the common fields. */
+void dat_payload(DatWriter *writer, uint64_t time, const void *payload, size_t size);
+
+/** Replaces the shape's commands. The string must last until dat_finish(). */
+void dat_set_commands(DatWriter *writer, const char *commands);
 
 /** Adds any record to the page, after which the running time is @time. */
 void dat_record(DatWriter *writer, unsigned type, uint32_t delta, uint64_t time, const char *pack, ...);

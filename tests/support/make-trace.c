@@ -19,10 +19,11 @@ typedef struct {
 	gboolean compact, big_endian, packed, full_timestamps;
 } Arguments;
 
-static const char *find_fault(const Arguments *args, const char *folder)
+static const char *find_fault(const Arguments *args, const char *path)
 {
-	if (args->version && !writer_knows_version(args->version))
-		return "--format is one of 0.7, 0.8-early, 0.8, 2.3, 2.4, 2.5 and 2.6";
+	if (args->version && !script_knows_format(args->version))
+		return "--format is one of 0.7, 0.8-early, 0.8, 2.3, 2.4, 2.5, 2.6, lttng, trace.dat and "
+		       "perfetto";
 	if (args->compact &&
 	    (args->full_timestamps || (args->version && !g_str_has_prefix(args->version, "0.8"))))
 		return "--compact needs format 0.8 with heartbeats";
@@ -34,13 +35,13 @@ static const char *find_fault(const Arguments *args, const char *folder)
 		return "--bits is 32 or 64";
 	if (args->block_size && (args->block_size < 512 || (args->block_size & (args->block_size - 1))))
 		return "--block-size is a power of two, from 512";
-	g_autoptr(GDir) existing = g_dir_open(folder, 0, NULL);
+	g_autoptr(GDir) existing = g_dir_open(path, 0, NULL);
 	if (existing && g_dir_read_name(existing))
-		return "the folder is not empty";
+		return "the directory is not empty";
 	return NULL;
 }
 
-static void make_trace(const Arguments *args, const char *folder)
+static void make_trace(const Arguments *args, const char *path)
 {
 	// Every file holds one block in memory.
 	int default_block_size = args->cpus <= 64 ? 256 * 1024 : args->cpus <= 512 ? 32 * 1024 : 4096;
@@ -66,11 +67,11 @@ static void make_trace(const Arguments *args, const char *folder)
 		.compact = args->compact,
 		.forget = true,
 	};
-	g_autoptr(Script) script = script_new(folder, &layout);
+	g_autoptr(Script) script = script_new(path, &layout);
 	truth_free(simulate(script, &machine));
 	script_finish(script);
 
-	const WriterTotals *totals = writer_totals(script_writer(script));
+	const WriterTotals *totals = script_totals(script);
 	printf("%" PRIu64 " events, %" PRIu64 " bytes\n", totals->events, totals->bytes);
 }
 
@@ -87,8 +88,8 @@ int main(int argc, char **argv)
 		  "NS" },
 		{ "rests", 0, 0, G_OPTION_ARG_INT, &args.rests, "Idle spells, every second one a pause (0)",
 		  "N" },
-		{ "format", 0, 0, G_OPTION_ARG_STRING, &args.version, "0.7, 0.8-early, 0.8, 2.3 to 2.6 (0.8)",
-		  "V" },
+		{ "format", 0, 0, G_OPTION_ARG_STRING, &args.version,
+		  "LTT 0.7, 0.8-early, 0.8 (the default), 2.3 to 2.6; lttng, trace.dat, perfetto", "NAME" },
 		{ "compact", 0, 0, G_OPTION_ARG_NONE, &args.compact, "Add files with compact headers", NULL },
 		{ "bits", 0, 0, G_OPTION_ARG_INT, &args.bits, "32 or 64 (64)", "N" },
 		{ "big-endian", 0, 0, G_OPTION_ARG_NONE, &args.big_endian, "Big-endian integers", NULL },
@@ -99,8 +100,8 @@ int main(int argc, char **argv)
 		  "BYTES" },
 		G_OPTION_ENTRY_NULL,
 	};
-	g_autoptr(GOptionContext) context = g_option_context_new("FOLDER");
-	g_option_context_set_summary(context, "Writes the LTT trace of a simulated kernel.");
+	g_autoptr(GOptionContext) context = g_option_context_new("PATH");
+	g_option_context_set_summary(context, "Writes the trace of a simulated kernel.");
 	g_option_context_add_main_entries(context, entries, NULL);
 
 	g_autoptr(GError) error = NULL;
@@ -108,7 +109,7 @@ int main(int argc, char **argv)
 	if (!g_option_context_parse(context, &argc, &argv, &error))
 		fault = error->message;
 	else
-		fault = argc == 2 ? find_fault(&args, argv[1]) : "name one folder; see --help";
+		fault = argc == 2 ? find_fault(&args, argv[1]) : "name one path; see --help";
 	if (fault)
 		g_printerr("make-trace: %s\n", fault);
 	else

@@ -340,7 +340,7 @@ static void put_file(const Recording *r, GString *file)
 		put_features(r, file);
 }
 
-char *recording_save(Recording *r, const char *folder)
+char *recording_save(Recording *r, const char *directory)
 {
 	describe_events(r);
 	g_autoptr(GString) file = g_string_new(r->options.big_endian ? "2ELIFREP" : "PERFILE2");
@@ -348,7 +348,7 @@ char *recording_save(Recording *r, const char *folder)
 		put_pipe(r, file);
 	else
 		put_file(r, file);
-	char *path = g_build_filename(folder, "perf.data", NULL);
+	char *path = g_build_filename(directory, "perf.data", NULL);
 	if (!g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_NONE, 0644,
 				      NULL))
 		g_error("cannot write %s", path);

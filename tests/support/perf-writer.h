@@ -5,7 +5,7 @@
  *	recording_event(r, &(RecordedEvent){ .name = "cpu-clock" });
  *	recording_comm(r, 10, 7, 7, "bash");
  *	recording_sample(r, &(RecordedSample){ .time = 20, .pid = 7, .tid = 7, .ip = 0x1000 });
- *	g_autofree char *path = recording_save(r, folder);
+ *	g_autofree char *path = recording_save(r, directory);
  */
 #ifndef TESTS_PERF_WRITER_H
 #define TESTS_PERF_WRITER_H
@@ -54,8 +54,8 @@ Recording *recording_new(const RecordingOptions *options);
 void recording_free(Recording *r);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
-/** Returns: the path of the file perf.data that it writes into @folder. */
-char *recording_save(Recording *r, const char *folder);
+/** Returns: the path of the file perf.data that it writes into @directory. */
+char *recording_save(Recording *r, const char *directory);
 
 /** Appends a number of @size bytes in the byte order of the recording. */
 void recording_put(const Recording *r, GString *bytes, uint64_t value, unsigned size);

@@ -1,7 +1,7 @@
 /*
  * One table of a run, read back from its CSV.
  *
- *	g_autoptr(Rows) threads = ROWS("threads", "-m", "stats", folder);
+ *	g_autoptr(Rows) threads = ROWS("threads", "-m", "stats", directory);
  *	ck_assert_int_eq(rows_int(threads, rows_find(threads, "tid", "7"), "cpu_ns"), 500);
  */
 #ifndef TESTS_ROWS_H

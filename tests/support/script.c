@@ -1,321 +1,234 @@
 #include "config.h"
 
 #include <string.h>
-#include <tests/support/script.h>
+#include <tests/support/script-private.h>
 
 #define USER_ADDRESS 0x4005d0
 #define KERNEL_ADDRESS 0xc0102f40
-#define MOST_FIELDS 8
+#define TIMER_ADDRESS 0x88801000
 
-/* Each fact has a list of arguments, of which a dialect's event holds some. */
-typedef enum {
-	SWITCH,	       // previous tid, next tid, state
-	WAKEUP,	       // tid, state, CPU
-	WAKEUP_NEW,    // the same
-	FORK,	       // parent, tid, pid
-	KERNEL_THREAD, // tid, function
-	EXEC,	       // path
-	EXIT,	       // tid
-	RELEASE,       // tid
-	SYSCALL_ENTRY, // id, address
-	SYSCALL_EXIT,  // result
-	TRAP_ENTRY,    // id, address
-	TRAP_EXIT,     // none
-	IRQ_ENTRY,     // id, in the kernel, address
-	IRQ_EXIT,      // handled
-	SOFTIRQ_ENTRY, // id
-	SOFTIRQ_EXIT,  // id
-	OPEN,	       // fd, path
-	CLOSE,	       // fd
-	READ,	       // fd, count
-	WRITE,	       // fd, count
-	DUMP_THREAD,   // tid, parent, name, type, mode, submode, status, pid
-	DUMP_IRQ,      // chip, name, id
-	DUMP_END,      // none
-	DUMP_SYSCALL,  // id, address, symbol
-	DUMP_SOFTIRQ,  // the same
-	FACT_COUNT,
-} Fact;
+enum { PRIORITY = 120, TASK_PREEMPTED = 256, CLONE_PROCESS = 0x1200011, CLONE_PTHREAD = 0x3d0f00 };
 
-typedef struct {
-	const char *channel, *name, *fields;
-	const char *arguments; // a digit for each field
-} Spelling;
-
-#define SYSCALL_LABELS                                                                                 \
-	"read=0 write=1 open=2 close=3 stat=4 poll=7 mmap=9 nanosleep=35 clone=56 execve=59 fsync=74 " \
-	"futex=202 "                                                                                   \
-	"exit_group=231"
-#define THREAD_FIELDS                                                                            \
-	"pid:int parent_pid:int name:string type:enum(USER_THREAD KERNEL_THREAD) "               \
-	"mode:enum(USER_MODE SYSCALL TRAP IRQ SOFTIRQ MODE_UNKNOWN) submode:enum(NONE UNKNOWN) " \
-	"status:enum(UNNAMED WAIT_FORK WAIT_CPU EXIT ZOMBIE WAIT RUN DEAD) tgid:int"
-
-/* The released 0.8. */
-static const Spelling released[FACT_COUNT] = {
-	[SWITCH] = { "cpu", "kernel.sched_schedule", "prev_pid:int next_pid:int prev_state:long", "012" },
-	[WAKEUP] = { "cpu", "kernel.sched_try_wakeup", "pid:int state:long", "01" },
-	[WAKEUP_NEW] = { "cpu", "kernel.sched_wakeup_new_task", "pid:int state:long", "01" },
-	[FORK] = { "cpu", "kernel.process_fork", "parent_pid:int child_pid:int child_tgid:int", "012" },
-	[KERNEL_THREAD] = { "cpu", "kernel_arch.kthread_create", "pid:long function:pointer", "01" },
-	[EXEC] = { "cpu", "fs.exec", "filename:string", "0" },
-	[EXIT] = { "cpu", "kernel.process_exit", "pid:int", "0" },
-	[RELEASE] = { "cpu", "kernel.process_free", "pid:int", "0" },
-	[SYSCALL_ENTRY] = { "cpu", "kernel_arch.syscall_entry",
-			    "syscall_id:enum(" SYSCALL_LABELS ")/named address:ulong/%#x", "01" },
-	[SYSCALL_EXIT] = { "cpu", "kernel_arch.syscall_exit", "", "" },
-	[TRAP_ENTRY] = { "cpu", "kernel_arch.trap_entry", "trap_id:int address:ulong/%#x", "01" },
-	[TRAP_EXIT] = { "cpu", "kernel_arch.trap_exit", "", "" },
-	[IRQ_ENTRY] = { "cpu", "kernel.irq_entry", "irq_id:uint mode:enum(user kernel)", "01" },
-	[IRQ_EXIT] = { "cpu", "kernel.irq_exit", "", "" },
-	[SOFTIRQ_ENTRY] = { "cpu", "kernel.soft_irq_entry", "softirq_id:ulong", "0" },
-	[SOFTIRQ_EXIT] = { "cpu", "kernel.soft_irq_exit", "softirq_id:ulong", "0" },
-	[OPEN] = { "cpu", "fs.open", "fd:int filename:string", "01" },
-	[CLOSE] = { "cpu", "fs.close", "fd:uint", "0" },
-	[READ] = { "cpu", "fs.read", "fd:uint count:size_t", "01" },
-	[WRITE] = { "cpu", "fs.write", "fd:uint count:size_t", "01" },
-	[DUMP_THREAD] = { "control/processes", "list.process_state", THREAD_FIELDS, "01234567" },
-	[DUMP_IRQ] = { "control/interrupts", "list.interrupt", "name:string action:string num:uint", "012" },
-	[DUMP_END] = { "control/processes", "list.statedump_end", "", "" },
-};
-
-/* Where 0.7 and the early 0.8 differ from that. */
-static const Spelling early[FACT_COUNT] = {
-	[SWITCH] = { "cpu", "process.schedchange", "out:uint in:uint out_state:int", "012" },
-	[WAKEUP] = { "cpu", "process.wakeup", "pid:uint state:int", "01" },
-	[WAKEUP_NEW] = { "cpu", "process.wakeup", "pid:uint state:int", "01" },
-	[FORK] = { "cpu", "process.fork", "parent_pid:uint child_pid:uint child_tgid:uint", "012" },
-	[KERNEL_THREAD] = { "cpu", "process.kernel_thread", "pid:uint function:pointer", "01" },
-	[EXEC] = { "cpu", "fs.exec", "filename:text", "0" },
-	[EXIT] = { "cpu", "process.exit", "pid:uint", "0" },
-	[RELEASE] = { "cpu", "process.free", "pid:uint", "0" },
-	[TRAP_ENTRY] = { "cpu", "kernel.trap_entry", "trap_id:long address:pointer", "01" },
-	[TRAP_EXIT] = { "cpu", "kernel.trap_exit", "", "" },
-	[DUMP_THREAD] = { "control/processes", "statedump.enumerate_process_state", THREAD_FIELDS,
-			  "01234567" },
-	[DUMP_IRQ] = { "control/interrupts", "statedump.enumerate_interrupts",
-		       "name:string action:string num:uint", "012" },
-	[DUMP_END] = { "control/processes", "statedump.statedump_end", "", "" },
-};
-
-static const Spelling markers[FACT_COUNT] = {
-	[SWITCH] = { "kernel", "kernel.sched_schedule", "prev_pid:int next_pid:int prev_state:i16", "012" },
-	[WAKEUP] = { "kernel", "kernel.sched_try_wakeup", "pid:int cpu_id:uint state:i16", "021" },
-	[WAKEUP_NEW] = { "kernel", "kernel.sched_wakeup_new_task", "pid:int state:i16 cpu_id:uint", "012" },
-	[FORK] = { "kernel", "kernel.process_fork", "parent_pid:int child_pid:int child_tgid:int", "012" },
-	[KERNEL_THREAD] = { "kernel", "kernel.kthread_create", "fn:pointer pid:int", "10" },
-	[EXEC] = { "fs", "fs.exec", "filename:string", "0" },
-	[EXIT] = { "kernel", "kernel.process_exit", "pid:int", "0" },
-	[RELEASE] = { "kernel", "kernel.process_free", "pid:int", "0" },
-	[SYSCALL_ENTRY] = { "kernel", "kernel.syscall_entry", "ip:pointer/#p%ld syscall_id:u16", "10" },
-	[SYSCALL_EXIT] = { "kernel", "kernel.syscall_exit", "ret:long", "0" },
-	[TRAP_ENTRY] = { "kernel", "kernel.trap_entry", "ip:pointer/#p%ld trap_id:u16", "10" },
-	[TRAP_EXIT] = { "kernel", "kernel.trap_exit", "", "" },
-	[IRQ_ENTRY] = { "kernel", "kernel.irq_entry", "ip:ulong handler:pointer irq_id:u16 kernel_mode:u8",
-			"2201" },
-	[IRQ_EXIT] = { "kernel", "kernel.irq_exit", "handled:u8", "0" },
-	[SOFTIRQ_ENTRY] = { "kernel", "kernel.softirq_entry", "softirq_id:u8", "0" },
-	[SOFTIRQ_EXIT] = { "kernel", "kernel.softirq_exit", "softirq_id:u8", "0" },
-	[OPEN] = { "fs", "fs.open", "fd:int filename:string", "01" },
-	[CLOSE] = { "fs", "fs.close", "fd:uint", "0" },
-	[READ] = { "fs", "fs.read", "count:size_t fd:uint", "10" },
-	[WRITE] = { "fs", "fs.write", "count:size_t fd:uint", "10" },
-	[DUMP_THREAD] = { "task_state", "task_state.process_state", THREAD_FIELDS, "01234567" },
-	[DUMP_IRQ] = { "irq_state", "irq_state.interrupt", "name:string action:string irq_id:uint", "012" },
-	[DUMP_END] = { "global_state", "global_state.statedump_end", "", "" },
-	[DUMP_SYSCALL] = { "syscall_state", "syscall_state.sys_call_table",
-			   "id:int address:pointer symbol:string", "012" },
-	[DUMP_SOFTIRQ] = { "softirq_state", "softirq_state.softirq_vec",
-			   "id:int address:pointer symbol:string", "012" },
-};
-
-typedef struct {
-	const Spelling *spelling;
-	const WriterType *type;
-	WriterChannel *channel;
-} Binding;
-
-struct Script {
-	Writer *writer;
-	Binding bindings[FACT_COUNT];
-	int dead_state;
-	GArray *running; // the tid on each CPU
-};
-
-const char *script_syscall_name(int id)
+static int64_t record(Script *script, uint64_t time, int cpu, Fact fact, const WriterValue *arguments)
 {
-	g_auto(GStrv) words = g_strsplit_set(SYSCALL_LABELS, " =", -1);
-	for (char **word = words; *word; word += 2)
-		if (g_ascii_strtoll(word[1], NULL, 10) == id)
-			return g_intern_string(word[0]);
-	return NULL;
+	return script_write_event(script, time, cpu, 0, script->spellings[fact], arguments);
 }
 
-static void bind_fact(Script *script, Fact fact, const Spelling *spelling)
+static int64_t record_about(Script *script, uint64_t time, int cpu, int tid, Fact fact,
+			    const WriterValue *arguments)
 {
-	if (!spelling->name)
-		return;
-	const Binding *previous = &script->bindings[fact ? fact - 1 : 0];
-	bool shared = previous->spelling && g_str_equal(previous->spelling->name, spelling->name);
-	script->bindings[fact] = (Binding){
-		.spelling = spelling,
-		.type = shared ? previous->type
-			       : writer_type(script->writer, spelling->name, spelling->fields),
-		.channel = writer_channel(script->writer, spelling->channel),
-	};
+	return script_write_event(script, time, cpu, tid, script->spellings[fact], arguments);
 }
 
-Script *script_new(const char *folder, const WriterOptions *options)
+static Thread *thread_of(Script *script, int tid)
 {
-	Script *script = g_new0(Script, 1);
-	script->writer = writer_new(folder, options);
-	script->running = g_array_new(false, true, sizeof(int));
-
-	const char *version = writer_options(script->writer)->version;
-	const Spelling *dialect = version[0] == '2'		? markers
-				  : g_str_equal(version, "0.8") ? released
-								: early;
-	script->dead_state = dialect == markers ? 64 : 32;
-	for (Fact fact = 0; fact < FACT_COUNT; fact++)
-		bind_fact(script, fact, dialect[fact].name ? &dialect[fact] : &released[fact]);
-	return script;
+	Thread *thread = g_hash_table_lookup(script->threads, GINT_TO_POINTER(tid));
+	if (!thread) {
+		g_autofree char *name = tid ? g_strdup_printf("task%d", tid) : g_strdup("swapper");
+		thread = g_new(Thread, 1);
+		*thread = (Thread){ tid, g_string_chunk_insert_const(script->names, name) };
+		g_hash_table_insert(script->threads, GINT_TO_POINTER(tid), thread);
+	}
+	return thread;
 }
 
-void script_finish(Script *script)
+static Thread *current(Script *script, int cpu)
 {
-	writer_finish(script->writer);
+	return thread_of(script, script_cpu(script, cpu)->tid);
 }
 
-void script_free(Script *script)
+static WriterValue name_of(Script *script, int tid)
 {
-	writer_free(script->writer);
-	g_array_unref(script->running);
-	g_free(script);
+	return (WriterValue){ .text = thread_of(script, tid)->name };
 }
 
-Writer *script_writer(const Script *script)
+void script_assume_running(Script *script, int cpu, int tid)
 {
-	return script->writer;
+	script_cpu(script, cpu)->tid = tid;
 }
 
-static int64_t tell(Script *script, uint64_t time, int cpu, Fact fact, const WriterValue *arguments)
+static int task_state(const Script *script, int tid, ScriptLeaving leaving)
 {
-	const Binding *binding = &script->bindings[fact];
-	WriterValue values[MOST_FIELDS];
-	for (size_t i = 0; binding->spelling->arguments[i]; i++)
-		values[i] = arguments[binding->spelling->arguments[i] - '0'];
-	return writer_event(binding->channel, cpu, time, binding->type, values);
-}
-
-static int *running(Script *script, int cpu)
-{
-	if ((unsigned)cpu >= script->running->len)
-		g_array_set_size(script->running, (unsigned)cpu + 1);
-	return &g_array_index(script->running, int, cpu);
+	if (leaving == SCRIPT_DEAD)
+		return *script->options.version == '2' ? 64 : 32;
+	return leaving == SCRIPT_PREEMPTED && script->sink && tid != 0 ? TASK_PREEMPTED : (int)leaving;
 }
 
 int64_t script_switch(Script *script, uint64_t time, int cpu, int next_tid, ScriptLeaving previous)
 {
-	int previous_tid = *running(script, cpu);
-	*running(script, cpu) = next_tid;
-	int state = previous == SCRIPT_DEAD ? script->dead_state : (int)previous;
-	return tell(script, time, cpu, SWITCH, VALUES({ previous_tid }, { next_tid }, { state }));
+	int tid = script_cpu(script, cpu)->tid;
+	int64_t ns = record_about(script, time, cpu, next_tid, SWITCH,
+				  VALUES({ tid }, { next_tid }, { task_state(script, tid, previous) },
+					 name_of(script, tid), name_of(script, next_tid), { PRIORITY }));
+	script_assume_running(script, cpu, next_tid);
+	return ns;
 }
 
 int64_t script_wakeup(Script *script, uint64_t time, int cpu, int tid, int target_cpu)
 {
-	return tell(script, time, cpu, WAKEUP, VALUES({ tid }, { SCRIPT_SLEEPING }, { target_cpu }));
+	return record_about(
+		script, time, cpu, tid, WAKEUP,
+		VALUES({ tid }, { SCRIPT_SLEEPING }, { target_cpu }, name_of(script, tid), { PRIORITY }));
 }
 
 int64_t script_wakeup_new(Script *script, uint64_t time, int cpu, int tid, int target_cpu)
 {
-	return tell(script, time, cpu, WAKEUP_NEW, VALUES({ tid }, { 0 }, { target_cpu }));
+	return record_about(script, time, cpu, tid, WAKEUP_NEW,
+			    VALUES({ tid }, { 0 }, { target_cpu }, name_of(script, tid), { PRIORITY }));
+}
+
+int64_t script_migrate(Script *script, uint64_t time, int cpu, int tid, int from, int to)
+{
+	return record_about(script, time, cpu, tid, MIGRATE,
+			    VALUES({ tid }, name_of(script, tid), { PRIORITY }, { from }, { to }));
 }
 
 int64_t script_fork(Script *script, uint64_t time, int cpu, int child_tid, int child_pid)
 {
-	return tell(script, time, cpu, FORK, VALUES({ *running(script, cpu) }, { child_tid }, { child_pid }));
+	const Thread *parent = current(script, cpu);
+	*thread_of(script, child_tid) = (Thread){ child_pid, parent->name, SCRIPT_CLONE };
+	record_about(script, time, cpu, child_tid, NEW_TASK,
+		     VALUES({ child_tid }, { .text = parent->name },
+			    { child_tid == child_pid ? CLONE_PROCESS : CLONE_PTHREAD }));
+	return record_about(script, time, cpu, child_tid, FORK,
+			    VALUES({ script_cpu(script, cpu)->tid }, { child_tid }, { child_pid },
+				   { .text = parent->name }, { parent->pid }));
 }
 
 int64_t script_kernel_thread(Script *script, uint64_t time, int cpu, int tid)
 {
-	return tell(script, time, cpu, KERNEL_THREAD, VALUES({ tid }, { KERNEL_ADDRESS }));
+	return record(script, time, cpu, KERNEL_THREAD, VALUES({ tid }, { KERNEL_ADDRESS }));
 }
 
 int64_t script_exec(Script *script, uint64_t time, int cpu, const char *path)
 {
-	return tell(script, time, cpu, EXEC, VALUES({ .text = path }));
+	const char *slash = strrchr(path, '/');
+	current(script, cpu)->name = g_string_chunk_insert_const(script->names, slash ? slash + 1 : path);
+	return record(script, time, cpu, EXEC, VALUES({ .text = path }, { script_cpu(script, cpu)->tid }));
 }
 
 int64_t script_exit(Script *script, uint64_t time, int cpu)
 {
-	return tell(script, time, cpu, EXIT, VALUES({ *running(script, cpu) }));
+	int tid = script_cpu(script, cpu)->tid;
+	return record(script, time, cpu, EXIT, VALUES({ tid }, name_of(script, tid), { PRIORITY }));
 }
 
 int64_t script_release(Script *script, uint64_t time, int cpu, int tid)
 {
-	return tell(script, time, cpu, RELEASE, VALUES({ tid }));
+	return record(script, time, cpu, RELEASE, VALUES({ tid }, name_of(script, tid), { PRIORITY }));
+}
+
+static int64_t record_syscall(Script *script, uint64_t time, int cpu, Fact fact, int id,
+			      const WriterValue *arguments)
+{
+	bool is_lttng = g_str_equal(script->options.version, "lttng");
+	const Spelling *named = is_lttng ? spelling_of_lttng_syscall(fact, id) : NULL;
+	return script_write_event(script, time, cpu, 0, named ? named : script->spellings[fact], arguments);
+}
+
+int64_t script_call(Script *script, uint64_t time, int cpu, const ScriptCall *call)
+{
+	const int64_t *args = call->args;
+	current(script, cpu)->syscall = call->id;
+	return record_syscall(script, time, cpu, SYSCALL_ENTRY, call->id,
+			      VALUES({ call->id }, { USER_ADDRESS + 16 * call->id }, { args[0] }, { args[1] },
+				     { args[2] }, { args[3] }, { args[4] }, { args[5] },
+				     { .text = call->path ? call->path : "" }));
+}
+
+int64_t script_return(Script *script, uint64_t time, int cpu, int id, int64_t result)
+{
+	return record_syscall(script, time, cpu, SYSCALL_EXIT, id, VALUES({ result }, { id }));
 }
 
 int64_t script_syscall_entry(Script *script, uint64_t time, int cpu, int id)
 {
-	return tell(script, time, cpu, SYSCALL_ENTRY, VALUES({ id }, { USER_ADDRESS + 16 * id }));
+	return script_call(script, time, cpu, &(ScriptCall){ id });
 }
 
 int64_t script_syscall_exit(Script *script, uint64_t time, int cpu)
 {
-	return tell(script, time, cpu, SYSCALL_EXIT, VALUES({ 0 }));
+	return script_return(script, time, cpu, current(script, cpu)->syscall, 0);
 }
 
 int64_t script_trap_entry(Script *script, uint64_t time, int cpu, int id)
 {
-	return tell(script, time, cpu, TRAP_ENTRY, VALUES({ id }, { USER_ADDRESS }));
+	return record(script, time, cpu, TRAP_ENTRY, VALUES({ id }, { USER_ADDRESS }));
 }
 
 int64_t script_trap_exit(Script *script, uint64_t time, int cpu)
 {
-	return tell(script, time, cpu, TRAP_EXIT, VALUES({ 0 }));
+	return record(script, time, cpu, TRAP_EXIT, VALUES({ 0 }));
 }
 
 int64_t script_irq_entry(Script *script, uint64_t time, int cpu, int id)
 {
-	return tell(script, time, cpu, IRQ_ENTRY,
-		    VALUES({ id }, { *running(script, cpu) == 0 }, { KERNEL_ADDRESS }));
+	Cpu *state = script_cpu(script, cpu);
+	state->in_irq = true;
+	state->irq = id;
+	const char *name = g_hash_table_lookup(script->irq_names, GINT_TO_POINTER(id));
+	return record(
+		script, time, cpu, IRQ_ENTRY,
+		VALUES({ id }, { state->tid == 0 }, { KERNEL_ADDRESS }, { .text = name ? name : "device" }));
 }
 
 int64_t script_irq_exit(Script *script, uint64_t time, int cpu)
 {
-	return tell(script, time, cpu, IRQ_EXIT, VALUES({ 1 }));
+	int64_t ns = record(script, time, cpu, IRQ_EXIT, VALUES({ 1 }, { script_cpu(script, cpu)->irq }));
+	script_cpu(script, cpu)->in_irq = false;
+	return ns;
 }
 
 int64_t script_softirq_entry(Script *script, uint64_t time, int cpu, int id)
 {
-	return tell(script, time, cpu, SOFTIRQ_ENTRY, VALUES({ id }));
+	script_cpu(script, cpu)->in_softirq = true;
+	return record(script, time, cpu, SOFTIRQ_ENTRY, VALUES({ id }));
 }
 
 int64_t script_softirq_exit(Script *script, uint64_t time, int cpu, int id)
 {
-	return tell(script, time, cpu, SOFTIRQ_EXIT, VALUES({ id }));
+	int64_t ns = record(script, time, cpu, SOFTIRQ_EXIT, VALUES({ id }));
+	script_cpu(script, cpu)->in_softirq = false;
+	return ns;
+}
+
+int64_t script_timer_entry(Script *script, uint64_t time, int cpu)
+{
+	script_cpu(script, cpu)->in_timer = true;
+	return record(script, time, cpu, TIMER_ENTRY,
+		      VALUES({ TIMER_ADDRESS }, { (int64_t)time }, { SINK_HRTIMER_WAKEUP }));
+}
+
+int64_t script_timer_exit(Script *script, uint64_t time, int cpu)
+{
+	int64_t ns = record(script, time, cpu, TIMER_EXIT, VALUES({ TIMER_ADDRESS }));
+	script_cpu(script, cpu)->in_timer = false;
+	return ns;
+}
+
+int64_t script_marker(Script *script, uint64_t time, int cpu, const char *text)
+{
+	return record(script, time, cpu, MARKER, VALUES({ KERNEL_ADDRESS }, { .text = text }));
 }
 
 int64_t script_open(Script *script, uint64_t time, int cpu, int fd, const char *path)
 {
-	return tell(script, time, cpu, OPEN, VALUES({ fd }, { .text = path }));
+	return record(script, time, cpu, OPEN, VALUES({ fd }, { .text = path }));
 }
 
 int64_t script_close(Script *script, uint64_t time, int cpu, int fd)
 {
-	return tell(script, time, cpu, CLOSE, VALUES({ fd }));
+	return record(script, time, cpu, CLOSE, VALUES({ fd }));
 }
 
 int64_t script_read(Script *script, uint64_t time, int cpu, int fd, int64_t count)
 {
-	return tell(script, time, cpu, READ, VALUES({ fd }, { count }));
+	return record(script, time, cpu, READ, VALUES({ fd }, { count }));
 }
 
 int64_t script_write(Script *script, uint64_t time, int cpu, int fd, int64_t count)
 {
-	return tell(script, time, cpu, WRITE, VALUES({ fd }, { count }));
+	return record(script, time, cpu, WRITE, VALUES({ fd }, { count }));
 }
 
 /* The tracer cannot tell what a thread is doing when it lists it. */
@@ -324,9 +237,16 @@ enum { USER_THREAD_TYPE = 0, KERNEL_THREAD_TYPE = 1, MODE_UNKNOWN = 5, SUBMODE_U
 static int64_t dump_thread(Script *script, uint64_t time, int cpu, int type, int tid, int pid, int parent,
 			   const char *name)
 {
-	return tell(script, time, cpu, DUMP_THREAD,
-		    VALUES({ tid }, { parent }, { .text = name }, { type }, { MODE_UNKNOWN },
-			   { SUBMODE_UNKNOWN }, { STATUS_WAIT }, { pid }));
+	Thread *thread = thread_of(script, tid);
+	thread->pid = pid;
+	thread->name = g_string_chunk_insert_const(script->names, name);
+	if (script->sink && tid == 0) // only LTT lists the idle thread
+		return (int64_t)time;
+	if (script->sink && script->sink->list_thread)
+		script->sink->list_thread(script->sink, tid, pid, parent, name);
+	return record(script, time, cpu, DUMP_THREAD,
+		      VALUES({ tid }, { parent }, { .text = name }, { type }, { MODE_UNKNOWN },
+			     { SUBMODE_UNKNOWN }, { STATUS_WAIT }, { pid }));
 }
 
 int64_t script_dump_thread(Script *script, uint64_t time, int cpu, int tid, int pid, int parent,
@@ -342,21 +262,23 @@ int64_t script_dump_kernel_thread(Script *script, uint64_t time, int cpu, int ti
 
 int64_t script_dump_irq(Script *script, uint64_t time, int cpu, int id, const char *name)
 {
-	return tell(script, time, cpu, DUMP_IRQ, VALUES({ .text = "IO-APIC" }, { .text = name }, { id }));
+	g_hash_table_insert(script->irq_names, GINT_TO_POINTER(id),
+			    g_string_chunk_insert_const(script->names, name));
+	return record(script, time, cpu, DUMP_IRQ, VALUES({ .text = "IO-APIC" }, { .text = name }, { id }));
 }
 
 static void dump_symbol(Script *script, uint64_t time, int cpu, Fact fact, int id, const char *name)
 {
 	g_autofree char *symbol = g_strdup_printf("%s%s+0x0/0x80", fact == DUMP_SYSCALL ? "sys_" : "", name);
-	tell(script, time, cpu, fact,
-	     VALUES({ id }, { KERNEL_ADDRESS + 0x80 * (int64_t)id }, { .text = symbol }));
+	record(script, time, cpu, fact,
+	       VALUES({ id }, { KERNEL_ADDRESS + 0x80 * (int64_t)id }, { .text = symbol }));
 }
 
 void script_dump_symbols(Script *script, uint64_t time, int cpu)
 {
 	static const char *const softirqs[] = { "tasklet_hi_action", "run_timer_softirq", "net_tx_action",
 						"net_rx_action", "blk_done_softirq" };
-	if (!script->bindings[DUMP_SYSCALL].type)
+	if (!script->spellings[DUMP_SYSCALL])
 		return;
 	for (int id = 0; id <= SCRIPT_EXIT_GROUP; id++) {
 		const char *name = script_syscall_name(id);
@@ -369,5 +291,5 @@ void script_dump_symbols(Script *script, uint64_t time, int cpu)
 
 int64_t script_dump_end(Script *script, uint64_t time, int cpu)
 {
-	return tell(script, time, cpu, DUMP_END, VALUES({ 0 }));
+	return record(script, time, cpu, DUMP_END, VALUES({ 0 }));
 }

@@ -7,6 +7,7 @@
 #define FIRST_RESIDENT_TID 300
 #define TICK_NS 1000000
 #define IDLE_POLL_NS 6000
+#define STARVED_NS 10000000
 #define REST_NS 2500000000
 #define PAUSE_NS 9000000000
 
@@ -15,7 +16,9 @@ typedef struct {
 	const Program *program;
 	Plan plan;
 	int cpu;
+	uint64_t ready_since;
 	bool asleep;
+	bool is_slow;	 // in the system call that is slowed down
 	unsigned life;	 // of a short-lived thread: one more than the calls that it has left
 	TruthWait wait;	 // while it is in a run queue
 	int64_t entered; // when its system call or trap began; negative if that is not in the trace
@@ -28,7 +31,7 @@ typedef struct {
 	Thread *running; // NULL when idle
 	int64_t running_since;
 	GQueue ready;
-	bool preempt;
+	bool preempt, in_softirq;
 	Plan interrupt;
 	int64_t entered; // when its IRQ or soft IRQ began
 	int dead_tid;	 // to be released
@@ -71,7 +74,7 @@ static void advance(Simulator *sim, uint64_t due)
 {
 	sim->now = MAX(due, sim->now + 3);
 	uint64_t ms = sim->now / 1000000, ns = sim->now % 1000000;
-	sim->tsc = writer_options(script_writer(sim->script))->start_tsc + ms * sim->cycles_per_ms +
+	sim->tsc = script_options(sim->script)->start_tsc + ms * sim->cycles_per_ms +
 		   ns * sim->cycles_per_ms / 1000000;
 }
 
@@ -95,6 +98,7 @@ static void retire(Simulator *sim, Thread *thread)
 static void make_ready(Simulator *sim, Thread *thread, TruthCause cause, int64_t time)
 {
 	Cpu *cpu = &sim->cpus[thread->cpu];
+	thread->ready_since = sim->now;
 	thread->wait = (TruthWait){ thread->truth.tid, thread->cpu, cause, time, 0 };
 	if (cause == TRUTH_WOKEN && below(sim, 4) == 0) {
 		g_queue_push_head(&cpu->ready, thread);
@@ -114,11 +118,25 @@ static void wake(Simulator *sim, const Cpu *cpu, Thread *thread)
 		thread->cpu = cpu->number;
 	make_ready(sim, thread, TRUTH_WOKEN,
 		   script_wakeup(sim->script, sim->tsc, cpu->number, thread->truth.tid, thread->cpu));
+	thread->wait.waker_tid = cpu->running && !cpu->in_softirq ? cpu->running->truth.tid : 0;
+}
+
+/* Returns the place in the run queue of the first thread that may run, or the queue's length. */
+static unsigned next_place(const Simulator *sim, Cpu *cpu)
+{
+	unsigned place = 0;
+	for (const GList *link = cpu->ready.head; link && !sim->settling; link = link->next, place++) {
+		const Thread *thread = link->data;
+		if (g_strcmp0(thread->program->name, sim->options.starved) != 0 ||
+		    sim->now >= thread->ready_since + STARVED_NS)
+			break;
+	}
+	return place;
 }
 
 static void switch_threads(Simulator *sim, Cpu *cpu, ScriptLeaving leaving)
 {
-	Thread *previous = cpu->running, *next = g_queue_pop_head(&cpu->ready);
+	Thread *previous = cpu->running, *next = g_queue_pop_nth(&cpu->ready, next_place(sim, cpu));
 	int64_t time = script_switch(sim->script, sim->tsc, cpu->number, next ? next->truth.tid : 0, leaving);
 	if (previous) {
 		previous->truth.cpu_ns += time - cpu->running_since;
@@ -176,9 +194,11 @@ static void run_interrupt_step(Simulator *sim, Cpu *cpu, const Step *step)
 		add_time(&sim->truth->irqs[id], cpu->entered, script_irq_exit(script, sim->tsc, cpu->number));
 		break;
 	case STEP_SOFTIRQ_ENTRY:
+		cpu->in_softirq = true;
 		cpu->entered = script_softirq_entry(script, sim->tsc, cpu->number, id);
 		break;
 	case STEP_SOFTIRQ_EXIT:
+		cpu->in_softirq = false;
 		add_time(&sim->truth->softirqs[id], cpu->entered,
 			 script_softirq_exit(script, sim->tsc, cpu->number, id));
 		sim->active--;
@@ -216,12 +236,16 @@ static void run_thread_step(Simulator *sim, Cpu *cpu, Thread *thread, const Step
 	int id = step->argument;
 	switch (step->kind) {
 	case STEP_SYSCALL_ENTRY:
+		thread->is_slow = id != 0 && id == sim->options.slow_syscall;
 		thread->entered = script_syscall_entry(script, sim->tsc, cpu->number, id);
 		break;
-	case STEP_SYSCALL_EXIT:
-		add_time(&sim->truth->syscalls[id], thread->entered,
-			 script_syscall_exit(script, sim->tsc, cpu->number));
+	case STEP_SYSCALL_EXIT: {
+		thread->is_slow = false;
+		int64_t end = script_return(script, sim->tsc, cpu->number, id, 0);
+		add_time(&sim->truth->syscalls[id], thread->entered, end);
+		add_time(&thread->truth.syscalls, thread->entered, end);
 		break;
+	}
 	case STEP_TRAP_ENTRY:
 		thread->entered = script_trap_entry(script, sim->tsc, cpu->number, id);
 		break;
@@ -256,7 +280,7 @@ static void run_thread_step(Simulator *sim, Cpu *cpu, Thread *thread, const Step
 
 static uint64_t events_written(const Simulator *sim)
 {
-	return writer_totals(script_writer(sim->script))->events;
+	return script_totals(sim->script)->events;
 }
 
 /* Spreads the forks over the events, but no faster than the children end. */
@@ -329,7 +353,7 @@ static uint64_t run_step(Simulator *sim, Cpu *cpu)
 	// The kernel is not preemptible: a thread loses its CPU only in user mode.
 	if (!thread || (cpu->preempt && plan_is_done(&thread->plan))) {
 		cpu->preempt = false;
-		if (!g_queue_is_empty(&cpu->ready)) {
+		if (next_place(sim, cpu) < cpu->ready.length) {
 			switch_threads(sim, cpu, SCRIPT_PREEMPTED);
 			return 800;
 		}
@@ -340,6 +364,8 @@ static uint64_t run_step(Simulator *sim, Cpu *cpu)
 		plan_next(sim, thread);
 	Step step = thread->plan.steps[thread->plan.next++];
 	run_thread_step(sim, cpu, thread, &step);
+	if (cpu->running == thread && thread->is_slow)
+		step.then_ns *= 3;
 	return step.then_ns ? (uint64_t)step.then_ns : sim->options.think_ns;
 }
 
@@ -438,7 +464,7 @@ static void run(Simulator *sim)
 	for (unsigned rest = 0; rest < options->rests; rest++) {
 		run_phase(sim, options->events / (options->rests + 1) * (rest + 1), 0);
 		advance(sim, sim->now + (rest % 2 ? PAUSE_NS : REST_NS));
-		if (rest % 2)
+		if (rest % 2 && script_writer(sim->script))
 			writer_resume(script_writer(sim->script), sim->tsc);
 	}
 	run_phase(sim, options->events, options->short_lived);
@@ -476,7 +502,7 @@ Truth *simulate(Script *script, const SimulatorOptions *options)
 			  .heap = heap,
 			  .residents = residents,
 			  .short_lived_tids = tids,
-			  .cycles_per_ms = cycles_per_ms(writer_options(script_writer(script))) };
+			  .cycles_per_ms = cycles_per_ms(script_options(script)) };
 	sim.options.cpus = cpus;
 	sim.options.think_ns = options->think_ns ? options->think_ns : 4000;
 	if (options->compact)

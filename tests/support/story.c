@@ -43,9 +43,9 @@ static Turn turn_of(int n, const char *comm)
 	return turn;
 }
 
-static void write_ltt(const Story *story, const char *folder, const char *comm)
+static void write_ltt(const Story *story, const char *directory, const char *comm)
 {
-	g_autofree char *path = g_build_filename(folder, "t", NULL);
+	g_autofree char *path = g_build_filename(directory, "t", NULL);
 	g_autoptr(Script) script =
 		script_new(path, &(WriterOptions){ .version = story->variant, .block_size = story->block });
 	for (int n = 0; n < 4; n++) {
@@ -74,9 +74,9 @@ static void put_ctf_turn(CtfWriter *writer, int n, const char *comm)
 	ctf_put(writer, "'%s", turn.mark);
 }
 
-static void write_ctf(G_GNUC_UNUSED const Story *story, const char *folder, const char *comm)
+static void write_ctf(G_GNUC_UNUSED const Story *story, const char *directory, const char *comm)
 {
-	g_autofree char *path = g_build_filename(folder, "t", NULL);
+	g_autofree char *path = g_build_filename(directory, "t", NULL);
 	ctf_write_lttng_metadata(path, 1, "", "",
 				 "event { name = sched_switch; id = 7; fields := struct {\n"
 				 "s32 prev_tid; u64 prev_state; s32 next_tid; string next_comm; }; };\n"
@@ -95,7 +95,7 @@ static void write_ctf(G_GNUC_UNUSED const Story *story, const char *folder, cons
 	}
 }
 
-G_GNUC_UNUSED static void write_dat(const Story *story, const char *folder, const char *comm)
+G_GNUC_UNUSED static void write_dat(const Story *story, const char *directory, const char *comm)
 {
 	g_autoptr(DatWriter) writer = dat_writer_new(&(DatShape){
 		.version = story->names_come_last ? 7 : 6, .codec = story->variant, .page_size = 1024 });
@@ -111,7 +111,7 @@ G_GNUC_UNUSED static void write_dat(const Story *story, const char *folder, cons
 		dat_event(writer, story_mark_time(n), PRINT, turn.next, "s", turn.mark);
 	}
 	const GByteArray *file = dat_finish(writer);
-	write_file(folder, "t", file->data, file->len);
+	write_file(directory, "t", file->data, file->len);
 }
 
 static void put_perf_turn(Recording *r, int n, const char *comm)
@@ -134,7 +134,7 @@ static void put_perf_turn(Recording *r, int n, const char *comm)
 		recording_round(r);
 }
 
-G_GNUC_UNUSED static void write_perf(const Story *story, const char *folder, const char *comm)
+G_GNUC_UNUSED static void write_perf(const Story *story, const char *directory, const char *comm)
 {
 	g_autoptr(Recording) r = recording_new(
 		&(RecordingOptions){ .pipe = !story->names_come_last, .compressed = story->block ? 0 : 500 });
@@ -145,11 +145,11 @@ G_GNUC_UNUSED static void write_perf(const Story *story, const char *folder, con
 			   DAT_FIELD("int common_pid", 4, 4, 1) "\n" SWITCH_FIELDS "\nprint fmt: \"\"\n");
 	for (int n = 0; n < STORY_TURNS; n++)
 		put_perf_turn(r, n, comm);
-	g_autofree char *saved = recording_save(r, folder), *path = g_build_filename(folder, "t", NULL);
+	g_autofree char *saved = recording_save(r, directory), *path = g_build_filename(directory, "t", NULL);
 	g_rename(saved, path);
 }
 
-static void write_perfetto(const Story *story, const char *folder, const char *comm)
+static void write_perfetto(const Story *story, const char *directory, const char *comm)
 {
 	g_autoptr(GString) notation = g_string_new(NULL);
 	for (int n = 0; n < STORY_TURNS; n++) {
@@ -166,7 +166,7 @@ static void write_perfetto(const Story *story, const char *folder, const char *c
 				       turn.mark, story->block ? "" : "}}");
 	}
 	g_autoptr(GString) file = proto_compile(notation->str);
-	write_file(folder, "t", file->str, (gssize)file->len);
+	write_file(directory, "t", file->str, (gssize)file->len);
 }
 
 const Story stories[] = {
@@ -192,7 +192,7 @@ const Story stories[] = {
 
 const int n_stories = G_N_ELEMENTS(stories);
 
-void story_write(const Story *story, const char *folder, const char *comm)
+void story_write(const Story *story, const char *directory, const char *comm)
 {
-	story->write(story, folder, comm);
+	story->write(story, directory, comm);
 }

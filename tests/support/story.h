@@ -12,7 +12,7 @@ typedef struct Story Story;
 
 struct Story {
 	const char *name;
-	void (*write)(const Story *story, const char *folder, const char *comm);
+	void (*write)(const Story *story, const char *directory, const char *comm);
 	const char *variant;
 	size_t block;	      // marks lie in blocks of this size; 1: a mark ends its record; 0: it is hidden
 	bool names_come_last; // the file describes its events after them
@@ -21,8 +21,8 @@ struct Story {
 extern const Story stories[];
 extern const int n_stories;
 
-/** Writes the trace @folder/t, in which thread 7 is called @comm, of up to 15 bytes. */
-void story_write(const Story *story, const char *folder, const char *comm);
+/** Writes the trace @directory/t, in which thread 7 is called @comm, of up to 15 bytes. */
+void story_write(const Story *story, const char *directory, const char *comm);
 
 /** Returns: (transfer full): the bytes that only the mark of that @turn has. */
 char *story_mark(int turn);

@@ -1,9 +1,19 @@
 #include "config.h"
 
 #include <stdlib.h>
+#include <tests/support/cli.h>
 #include <tests/support/suite.h>
 
 enum { SECONDS_BEFORE_A_TEST_HANGS = 300 };
+
+/* build-aux/check counts the lines that begin with SKIPPED. */
+bool can_run(const char *test, const char *probe)
+{
+	g_autoptr(Run) run = RUN("sh", "-c", probe);
+	if (run->status != 0)
+		g_printerr("SKIPPED: %s, because `%s` fails\n", test, probe);
+	return run->status == 0;
+}
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {

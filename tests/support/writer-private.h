@@ -70,7 +70,7 @@ typedef struct {
 } WriterVersion;
 
 struct Writer {
-	char *folder;
+	char *directory;
 	WriterOptions options;
 	const WriterVersion *version;
 	GPtrArray *facilities, *channels;

@@ -32,9 +32,9 @@ bool writer_knows_version(const char *version)
 void writer_store_file(const Writer *writer, const char *name, const char *mode, const void *bytes,
 		       size_t size)
 {
-	g_autofree char *path = g_build_filename(writer->folder, name, NULL);
-	g_autofree char *folder = g_path_get_dirname(path);
-	FILE *file = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(path, mode) : NULL;
+	g_autofree char *path = g_build_filename(writer->directory, name, NULL);
+	g_autofree char *directory = g_path_get_dirname(path);
+	FILE *file = g_mkdir_with_parents(directory, 0777) == 0 ? fopen(path, mode) : NULL;
 	if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) {
 		g_printerr("%s: %s\n", path, g_strerror(errno));
 		exit(EXIT_FAILURE);
@@ -268,10 +268,10 @@ static WriterOptions with_defaults(WriterOptions options)
 	return options;
 }
 
-Writer *writer_new(const char *folder, const WriterOptions *options)
+Writer *writer_new(const char *directory, const WriterOptions *options)
 {
 	Writer *writer = g_new0(Writer, 1);
-	writer->folder = g_strdup(folder);
+	writer->directory = g_strdup(directory);
 	writer->options = with_defaults(options ? *options : (WriterOptions){ 0 });
 	writer->version = find_version(writer->options.version);
 	if (!writer->version)
@@ -297,7 +297,7 @@ void writer_free(Writer *writer)
 	g_ptr_array_unref(writer->facilities);
 	g_string_free(writer->payload, true);
 	g_array_unref(writer->totals.log);
-	g_free(writer->folder);
+	g_free(writer->directory);
 	g_free(writer);
 }
 

@@ -2,7 +2,7 @@
  * Writes LTT 0.7, 0.8 and 2.3 to 2.6 traces. It shares no code with the readers, so that each checks
  * the other. script.h and simulator.h build kernel traces on top of it.
  *
- *	g_autoptr(Writer) writer = writer_new(folder, &(WriterOptions){ .big_endian = true });
+ *	g_autoptr(Writer) writer = writer_new(directory, &(WriterOptions){ .big_endian = true });
  *	const WriterType *open = writer_type(writer, "fs.open", "fd:int filename:string");
  *	writer_event(writer_channel(writer, "cpu"), 0, 1000, open, VALUES({ 3 }, { .text = "/etc" }));
  *	writer_finish(writer);
@@ -74,7 +74,7 @@ typedef struct {
 #define WRITER_NO_CPU (-1)
 
 bool writer_knows_version(const char *version);
-Writer *writer_new(const char *folder, const WriterOptions *options);
+Writer *writer_new(const char *directory, const WriterOptions *options);
 /** Completes the files. The writer still answers questions afterwards. */
 void writer_finish(Writer *writer);
 void writer_free(Writer *writer);

@@ -9,13 +9,46 @@ import subprocess
 import tempfile
 
 CTRL, SHIFT = 2, 8
+# Without its code, a key does not scroll anything by default.
+KEY_CODES = {"PageUp": 33, "PageDown": 34, "ArrowUp": 38, "ArrowDown": 40}
 
 
 def find_chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser")
 
 
-class Browser:
+class User:
+    """What a person does in any browser, given its evaluate(), mouse() and type()."""
+
+    def text(self, selector):
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
+
+    def box(self, selector):
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
+
+    def wait_for(self, expression):
+        """Its first value that is true, within 1,000 frames."""
+        return next(filter(None, (self.evaluate(expression) for _ in range(500))))
+
+    def drag(self, start, end, before_release=(), **more):
+        self.mouse("Pressed", *start, **more)
+        self.mouse("Moved", *end, is_down=True, **more)
+        self.type(before_release)
+        self.mouse("Released", *end, **more)
+
+    def click(self, selector):
+        box = self.box(selector)
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.drag(middle, middle)
+
+    def choose(self, selector, value):
+        """A headless browser has no menus to open. Like a real one, it reports only a change."""
+        self.evaluate(f"""((menu, value) => menu.value !== value &&
+            ((menu.value = value), menu.dispatchEvent(new Event("change"))))
+            (document.querySelector({json.dumps(selector)}), {json.dumps(value)})""")
+
+
+class Browser(User):
     """One tab. `faults` gathers what the page logs or throws, and `requests` what it loads."""
 
     def __init__(self, width=1440, height=860, scale=1):
@@ -73,12 +106,19 @@ class Browser:
     def open(self, path):
         """Returns the page's URL."""
         url = pathlib.Path(path).resolve().as_uri()
-        self._is_loaded = False
         self.requests.clear()
-        self.call("Page.navigate", url=url)
+        self._load("Page.navigate", url=url)
+        return url
+
+    def _load(self, method, **params):
+        self._is_loaded = False
+        self.call(method, **params)
         while not self._is_loaded:
             self._receive()
-        return url
+
+    def reload(self):
+        self.requests.clear()
+        self._load("Page.reload")
 
     def evaluate(self, expression):
         """Its value, once the page has drawn what is due."""
@@ -89,25 +129,16 @@ class Browser:
             raise RuntimeError(f"{expression}: {answer['exceptionDetails']}; before it: {self.faults}")
         return answer["result"].get("value")
 
-    def text(self, selector):
-        return self.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
-
-    def mouse(self, kind, x, y, **more):
+    def mouse(self, kind, x, y, is_down=False, **more):
+        """The kind is Pressed, Moved, Released or Wheel."""
+        if kind in ("Pressed", "Released") or is_down:
+            more.update(button="left", clickCount=int(not is_down), buttons=int(kind != "Released"))
         self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **more)
-
-    def drag(self, start, end, **more):
-        self.mouse("Pressed", *start, button="left", clickCount=1, **more)
-        self.mouse("Moved", *end, button="left", buttons=1, **more)
-        self.mouse("Released", *end, button="left", clickCount=1, **more)
-
-    def click(self, selector):
-        box = self.evaluate(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
-        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        self.drag(middle, middle)
 
     def type(self, keys):
         for key in keys:
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=key if len(key) == 1 else "")
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=key if len(key) == 1 else "",
+                      windowsVirtualKeyCode=KEY_CODES.get(key, 0))
             self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
 
     def prefer(self, scheme):

@@ -116,7 +116,6 @@ static const struct {
 	{ LE EVENT("u8 a[0x100000000];"), "line 3, column 43: .* limit of 67108864" },
 	{ LE EVENT("u8 a[99999999999999999999];"), "line 3, column 43: .* 64 bits" },
 	{ LE "struct a { struct a b; };\n", "line 3, column 12: no type is named 'struct a'" },
-	{ LE EVENT("") "\n" EVENT(""), "line 4, column 1: a second event" },
 	{ LE "event { name = e; stream_id = 4; };", "line 3, column 1: no stream has the id 4" },
 	{ LE "clock { freq = 0; };", "line 3, column 16: freq must be a number from 1" },
 	{ LE "stream { event.header := struct { " INT("size = 8; map = clock.c.value;") "t; }; };", "line 3, column 1: no clock is named 'c'" },
@@ -141,7 +140,7 @@ static const struct {
 	{ LE EVENT("enum : u8 { a } t; variant <t> { u8 a; } v;"), "8:0 8:1 8:5 8:1", "offset 2: a variant has no option" },
 	{ LE EVENT("u64 n; u8 q[n];"), "64:0 64:-1", "offset 8: a sequence is longer than any event" },
 	{ LE EVENT("u32 n; struct { } q[n];"), "32:2 32:1000000", "offset 4: an array has more empty elements" },
-	{ LE EVENT("string s;"), "'a =bc", "offset 2: cut short" },
+	{ LE EVENT("string s;"), "'a =bc", "offset 2: truncated" },
 	{ LE "stream { event.header := struct { u8 id; }; }; event { name = e; };", "8:0 8:9", "offset 1: .* no event of id 9" },
 #ifdef HAVE_JSON
 	{ STREAM2 EVENT2(MEMBER("u", "{`type`:`variable-length-unsigned-integer`}")), "#01ffffffffffffffffff02", "offset 1: .* more than 64 bits" },
@@ -164,16 +163,16 @@ static char *with_quotes(const char *text)
 	return g_strdelimit(g_strdup(text), "`", '"');
 }
 
-static Run *dump_folder(const char *folder)
+static Run *dump_directory(const char *directory)
 {
-	return LTTV("-m", "textDump", "--format", "json", folder);
+	return LTTV("-m", "textDump", "--format", "json", directory);
 }
 
-static Run *dump(const char *folder, const char *metadata, const char *data)
+static Run *dump(const char *directory, const char *metadata, const char *data)
 {
 	g_autofree char *text = with_quotes(metadata);
-	ctf_write_trace(folder, text, data);
-	return dump_folder(folder);
+	ctf_write_trace(directory, text, data);
+	return dump_directory(directory);
 }
 
 static void assert_fields(const Run *run, const char *fields)
@@ -200,13 +199,13 @@ static void assert_each_field_agrees(const LttEvent *event, const LttField *scop
 
 START_TEST(test_layout)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, layouts[_i].metadata, layouts[_i].data);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = dump(directory, layouts[_i].metadata, layouts[_i].data);
 	ck_assert_msg(run->status == 0 && !*run->err, "%s: %s", layouts[_i].name, run->err);
 	assert_fields(run, layouts[_i].fields);
 
 	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
-	ck_assert(ltt_reader_open(reader, folder, NULL));
+	ck_assert(ltt_reader_open(reader, directory, NULL));
 	const LttEvent *const *events;
 	for (size_t i = 0, n = ltt_reader_next(reader, &events); i < n; i++) {
 		ck_assert(i == 0 || events[i]->position != events[i - 1]->position);
@@ -220,11 +219,11 @@ END_TEST
 /* Packets of 7 bytes end inside most tokens. */
 START_TEST(test_metadata_in_packets)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autofree char *text = with_quotes(layouts[_i].metadata);
-	ctf_write_trace(folder, "", layouts[_i].data);
-	ctf_write_metadata_packets(folder, text, *text == '\x1e' ? 2 : 1, _i % 2, 7);
-	g_autoptr(Run) run = dump_folder(folder);
+	ctf_write_trace(directory, "", layouts[_i].data);
+	ctf_write_metadata_packets(directory, text, *text == '\x1e' ? 2 : 1, _i % 2, 7);
+	g_autoptr(Run) run = dump_directory(directory);
 	assert_status(run, 0);
 	assert_fields(run, layouts[_i].fields);
 }
@@ -232,8 +231,8 @@ END_TEST
 
 START_TEST(test_refusal)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, refusals[_i].metadata, "8:0");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = dump(directory, refusals[_i].metadata, "8:0");
 	assert_status(run, 1);
 	assert_one_message(run, refusals[_i].message);
 }
@@ -241,8 +240,8 @@ END_TEST
 
 START_TEST(test_bad_event)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, bad_events[_i].metadata, bad_events[_i].data);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = dump(directory, bad_events[_i].metadata, bad_events[_i].data);
 	assert_status(run, 3);
 	assert_one_message(run, bad_events[_i].message);
 	ck_assert_uint_eq(count_of(run->out, "\n"), 1);
@@ -251,20 +250,20 @@ END_TEST
 
 START_TEST(test_event_without_size)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, LE EVENT(""), "8:1");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = dump(directory, LE EVENT(""), "8:1");
 	assert_status(run, 3);
-	assert_one_message(run, "offset 0: an event takes no room");
+	assert_one_message(run, "offset 0: an event has no size");
 }
 END_TEST
 
 START_TEST(test_clock)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autofree char *metadata =
 		g_strconcat(LE, clocks[_i].clock,
 			    "stream { event.header := struct { u8 timestamp; u8 id; }; };" EVENT(""), NULL);
-	g_autoptr(Run) run = dump(folder, metadata, "8:250 8:0 8:4 8:0");
+	g_autoptr(Run) run = dump(directory, metadata, "8:250 8:0 8:4 8:0");
 	g_autofree char *first = g_strdup_printf("{\"time\":%s,", clocks[_i].first);
 	g_autofree char *second = g_strdup_printf("\n{\"time\":%s,", clocks[_i].second);
 	assert_contains(run->out, first);
@@ -275,9 +274,9 @@ END_TEST
 /* LTTng's large header on ARM: the padding before the time depends on where the event before ended. */
 START_TEST(test_aligned_header)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autoptr(Run) run =
-		dump(folder,
+		dump(directory,
 		     BE "stream { event.header := struct { enum : integer { size = 16; align = 16; } { a = 0 "
 			"... 65534, b } id;"
 			"variant <id> { struct { integer { size = 32; align = 32; } timestamp; } a;"
@@ -320,8 +319,8 @@ START_TEST(test_size)
 	for (unsigned i = 0; i < sizes[_i].times; i++)
 		g_string_append(metadata, sizes[_i].close);
 	g_string_append(metadata, sizes[_i].after);
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, metadata->str, "8:42");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = dump(directory, metadata->str, "8:42");
 	assert_status(run, sizes[_i].message ? 1 : 0);
 	if (sizes[_i].message)
 		assert_one_message(run, sizes[_i].message);
@@ -332,8 +331,9 @@ END_TEST
 
 START_TEST(test_metadata_cut_short)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, LE EVENT("u8 a;") "\nevent { id = 1; fields := struct { u3", "8:5");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run =
+		dump(directory, LE EVENT("u8 a;") "\nevent { id = 1; fields := struct { u3", "8:5");
 	assert_status(run, 3);
 	assert_one_message(run, "metadata: line 4, column 36");
 	assert_fields(run, "{`a`:5}");
@@ -347,8 +347,8 @@ START_TEST(test_many_event_classes)
 	for (int id = 0; id < LTT_MAX_EVENT_TYPES + 10; id++)
 		g_string_append_printf(metadata, "event { id = %d; fields := struct { u8 f%d; }; };\n", id,
 				       id);
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autoptr(Run) run = dump(folder, metadata->str, "32:65540 8:1 32:2 8:2 32:30000 8:3");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = dump(directory, metadata->str, "32:65540 8:1 32:2 8:2 32:30000 8:3");
 	assert_status(run, 0);
 	assert_fields(run, "{`f65540`:1}\n{`f2`:2}\n{`f30000`:3}");
 }

@@ -1,4 +1,4 @@
-/* The packets, files and folders of CTF: order, losses, damage and seeking. */
+/* The packets, files and directories of CTF: order, losses, damage and seeking. */
 #include <inttypes.h>
 #include <ltt/io/cursor.h>
 #include <tests/support/cli.h>
@@ -18,12 +18,12 @@ static void note(void *text, const LttNotice *notice)
 }
 
 /* Compares the events' times, and the notices. A tick's field repeats its time. */
-static void assert_reads(const char *folder, const char *times, const char *notices_pattern)
+static void assert_reads(const char *directory, const char *times, const char *notices_pattern)
 {
 	g_autoptr(GString) got = g_string_new(NULL), notices = g_string_new(NULL);
 	g_autoptr(LttReader) reader = ltt_reader_new(2, note, notices);
 	g_autoptr(GError) error = NULL;
-	ck_assert_msg(ltt_reader_open(reader, folder, &error), "%s", error ? error->message : "");
+	ck_assert_msg(ltt_reader_open(reader, directory, &error), "%s", error ? error->message : "");
 	const LttEvent *const *events;
 	for (size_t n; (n = ltt_reader_next(reader, &events));) {
 		for (size_t i = 0; i < n; i++) {
@@ -49,7 +49,7 @@ typedef struct {
 	uint64_t times[3]; // up to a 0
 } Packet;
 
-/* The packets of a file are together. Each folder gets metadata. */
+/* The packets of a file are together. Each directory gets metadata. */
 static void write_packets(const char *root, const Packet *packets)
 {
 	while (packets->file) {
@@ -63,8 +63,8 @@ static void write_packets(const char *root, const Packet *packets)
 		}
 		ctf_writer_save(writer, root, file);
 		g_autofree char *path = g_build_filename(root, file, NULL),
-				*folder = g_path_get_dirname(path);
-		ctf_write_lttng_metadata(folder, g_str_has_prefix(file, "ust/"), "", "", TICK);
+				*directory = g_path_get_dirname(path);
+		ctf_write_lttng_metadata(directory, g_str_has_prefix(file, "ust/"), "", "", TICK);
 	}
 }
 
@@ -119,7 +119,7 @@ static const struct {
 	{ 512 + CTF_CONTENT_SIZE_AT, "32:5000", "10 11 30 31 99", "a: offset 512: a packet of 4096 bits cannot*; " },
 	{ 512 + CTF_CONTENT_SIZE_AT, "32:560", "10 11 20 30 31 99", "a: offset 576: an event runs past the end of its packet; " },
 	{ CTF_PACKET_SIZE_AT, "32:0", "20 21 30 31 99", "a: offset 0: a packet of 0 bits*; " },
-	{ CTF_PACKET_SIZE_AT, "32:0x7ffffff8", "10 11 20 21 30 31 99", "a: offset 72: cut short*; " },
+	{ CTF_PACKET_SIZE_AT, "32:0x7ffffff8", "10 11 20 21 30 31 99", "a: offset 72: truncated*; " },
 	{ CTF_PACKET_SIZE_AT, "32:8800", "10 11 20 21 30 31 99", "a: offset 1100: no packet begins here*; " },
 	{ CTF_PACKET_HEAD + TICK_SIZE, "8:7", "10 20 21 30 31 99", "a: offset 64: the metadata has no event of id 7; " },
 	{ 1536, "=rubbish", "10 11 20 21 30 31 99", "a: offset 1536: no packet begins here*; " },
@@ -130,24 +130,24 @@ static const struct {
 
 START_TEST(test_session)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_packets(folder, sessions[_i].packets);
-	assert_reads(folder, sessions[_i].times, sessions[_i].notices);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_packets(directory, sessions[_i].packets);
+	assert_reads(directory, sessions[_i].times, sessions[_i].notices);
 }
 END_TEST
 
 START_TEST(test_damage)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_packets(folder, three_packets);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_packets(directory, three_packets);
 	g_autoptr(CtfWriter) patch = ctf_writer_new();
 	ctf_put(patch, "%s", damages[_i].script);
 	size_t size, end = damages[_i].offset + patch->bytes->len;
-	g_autofree char *bytes = read_file(folder, "a", &size);
+	g_autofree char *bytes = read_file(directory, "a", &size);
 	bytes = g_realloc(bytes, MAX(size, end));
 	memcpy(bytes + damages[_i].offset, patch->bytes->data, patch->bytes->len);
-	write_file(folder, "a", bytes, (gssize)MAX(size, end));
-	assert_reads(folder, damages[_i].times, damages[_i].notices);
+	write_file(directory, "a", bytes, (gssize)MAX(size, end));
+	assert_reads(directory, damages[_i].times, damages[_i].notices);
 }
 END_TEST
 
@@ -155,22 +155,22 @@ END_TEST
 START_TEST(test_cut)
 {
 	static const char *const times[] = { "10 11 99", "10 11 20 99", "10 11 20 21 99" };
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_packets(folder, three_packets);
-	g_autofree char *bytes = read_file(folder, "a", NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_packets(directory, three_packets);
+	g_autofree char *bytes = read_file(directory, "a", NULL);
 	for (int size = 0; size < CTF_PACKET_HEAD + 3 * TICK_SIZE; size++) {
-		write_file(folder, "a", bytes, CTF_PACKET_SIZE + size);
-		assert_reads(folder, times[MAX(size - CTF_PACKET_HEAD, 0) / TICK_SIZE],
-			     size == 0 ? "" : "a: offset *cut short*; ");
+		write_file(directory, "a", bytes, CTF_PACKET_SIZE + size);
+		assert_reads(directory, times[MAX(size - CTF_PACKET_HEAD, 0) / TICK_SIZE],
+			     size == 0 ? "" : "a: offset *truncated*; ");
 	}
 }
 END_TEST
 
 START_TEST(test_later_chunk_declares_more)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_packets(folder, (const Packet[]){ { "1/c", { .begin = 1 }, { 1 } }, { NULL } });
-	g_autofree char *later = g_build_filename(folder, "2", NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_packets(directory, (const Packet[]){ { "1/c", { .begin = 1 }, { 1 } }, { NULL } });
+	g_autofree char *later = g_build_filename(directory, "2", NULL);
 	ctf_write_lttng_metadata(later, 0, "", "",
 				 TICK "event { name = new; id = 40; fields := struct { u8 n; }; };");
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
@@ -179,21 +179,21 @@ START_TEST(test_later_chunk_declares_more)
 	ctf_put(writer, "8:3");
 	ctf_end_packet(writer);
 	ctf_writer_save(writer, later, "c");
-	assert_reads(folder, "1 3", "");
+	assert_reads(directory, "1 3", "");
 }
 END_TEST
 
 START_TEST(test_other_files)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_packets(folder, (const Packet[]){ { "kernel/c", { .begin = 1 }, { 1 } }, { NULL } });
-	write_file(folder, "kernel/empty", "", 0);
-	write_file(folder, "kernel/.hidden", "text", -1);
-	write_file(folder, "kernel/index/c.idx", "text", -1);
-	g_autoptr(Run) loop = run_shell(folder, "ln -s .. kernel/up");
-	assert_reads(folder, "1", "");
-	write_file(folder, "ust/metadata", "trace {\n ?", -1);
-	assert_reads(folder, "1", "metadata: line 2, column 2: *");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_packets(directory, (const Packet[]){ { "kernel/c", { .begin = 1 }, { 1 } }, { NULL } });
+	write_file(directory, "kernel/empty", "", 0);
+	write_file(directory, "kernel/.hidden", "text", -1);
+	write_file(directory, "kernel/index/c.idx", "text", -1);
+	g_autoptr(Run) loop = run_shell(directory, "ln -s .. kernel/up");
+	assert_reads(directory, "1", "");
+	write_file(directory, "ust/metadata", "trace {\n ?", -1);
+	assert_reads(directory, "1", "metadata: line 2, column 2: *");
 }
 END_TEST
 
@@ -201,8 +201,8 @@ END_TEST
 START_TEST(test_large_packet_and_event)
 {
 	enum { N_TICKS = 30000, LENGTH = 300000 };
-	g_autoptr(TempDir) folder = temp_dir_new();
-	ctf_write_lttng_metadata(folder, 0, "", "",
+	g_autoptr(TempDir) directory = temp_dir_new();
+	ctf_write_lttng_metadata(directory, 0, "", "",
 				 TICK "event { id = 1; fields := struct { string s; u32 n; }; };");
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
 	g_autoptr(GString) times = g_string_new(NULL);
@@ -216,18 +216,18 @@ START_TEST(test_large_packet_and_event)
 	ctf_put(writer, "=%.*s", LENGTH, text);
 	ctf_put(writer, "8:0 32:%d", N_TICKS);
 	ctf_end_packet(writer);
-	ctf_writer_save(writer, folder, "c");
+	ctf_writer_save(writer, directory, "c");
 	g_string_append_printf(times, "%d", N_TICKS);
-	assert_reads(folder, times->str, "");
+	assert_reads(directory, times->str, "");
 }
 END_TEST
 
 enum { SEEK_PACKETS = 1500, SEEK_PERIOD = 100 };
 
 /* Packet p begins at 100 p and has the events 100 p + 10 and 100 p + 90. The second lies after its end. */
-static void write_long_stream(const char *folder)
+static void write_long_stream(const char *directory)
 {
-	ctf_write_lttng_metadata(folder, 0, "", "", TICK);
+	ctf_write_lttng_metadata(directory, 0, "", "", TICK);
 	for (unsigned file = 0; file < 2; file++) {
 		g_autoptr(CtfWriter) writer = ctf_writer_new();
 		for (unsigned p = file * SEEK_PACKETS / 2; p < (file + 1) * SEEK_PACKETS / 2; p++) {
@@ -237,7 +237,7 @@ static void write_long_stream(const char *folder)
 			put_tick(writer, begin + 90);
 			ctf_end_packet(writer);
 		}
-		ctf_writer_save(writer, folder, file ? "c_0_1" : "c_0_0");
+		ctf_writer_save(writer, directory, file ? "c_0_1" : "c_0_0");
 	}
 }
 
@@ -245,11 +245,11 @@ START_TEST(test_seek_and_fetch)
 {
 	static const int64_t goals[][2] = { { 149990, 149990 }, { 60, 90 },	    { 74991, 75010 },
 					    { 74960, 74990 },	{ 120000, 120010 }, { LTT_NO_TIME, 10 } };
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_long_stream(folder);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_long_stream(directory);
 	g_autoptr(GString) notices = g_string_new(NULL);
 	g_autoptr(LttReader) reader = ltt_reader_new(1, note, notices);
-	ck_assert(ltt_reader_open(reader, folder, NULL));
+	ck_assert(ltt_reader_open(reader, directory, NULL));
 	const LttEvent *const *events;
 	for (size_t i = 0; i < G_N_ELEMENTS(goals); i++) {
 		ltt_reader_seek(reader, goals[i][0]);
@@ -278,17 +278,17 @@ static const struct {
 
 START_TEST(test_thread_from_context)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	g_autofree char *stream = g_strdup_printf("event.context := struct { %s };", contexts[_i].context);
-	ctf_write_lttng_metadata(folder, 0, "", stream,
+	ctf_write_lttng_metadata(directory, 0, "", stream,
 				 "event { name = \"a:b\"; fields := struct { u8 tid; }; };");
 	g_autoptr(CtfWriter) writer = ctf_writer_new();
 	ctf_begin_packet(writer, (CtfPacketHead){ .cpu = 3 });
 	ctf_put_header(writer, 0, 5);
 	ctf_put(writer, "%s 8:99", contexts[_i].script);
 	ctf_end_packet(writer);
-	ctf_writer_save(writer, folder, "channel_0");
-	g_autoptr(Run) run = LTTV("-m", "textDump", "--format", "json", folder);
+	ctf_writer_save(writer, directory, "channel_0");
+	g_autoptr(Run) run = LTTV("-m", "textDump", "--format", "json", directory);
 	assert_contains(run->out, "\"stream\":\"channel_0\",\"cpu\":3,\"event\":\"a:b\"");
 	assert_contains(run->out, contexts[_i].thread);
 }
@@ -308,8 +308,73 @@ START_TEST(test_recording)
 }
 END_TEST
 
+// clang-format off
+static const struct {
+	const char *second_fields, *times, *notices;
+} duplicates[] = {
+	{ "u16 a; u16 b;", "10 30 40", "metadata: *a second event of its stream has the id 4*; " },
+	{ "u8 a;", "10 40", "metadata: *; s: offset 64: events of different sizes have the id 4*" },
+};
+// clang-format on
+
+START_TEST(test_duplicate_event_id)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *events =
+		g_strdup_printf(TICK "event { name = one; id = 4; fields := struct { u32 a; }; };"
+				     "event { name = two; id = 4; fields := struct { %s }; };",
+				duplicates[_i].second_fields);
+	ctf_write_lttng_metadata(directory, 0, "", "", events);
+	g_autoptr(CtfWriter) writer = ctf_writer_new();
+	ctf_begin_packet(writer, (CtfPacketHead){ 0, 10, 30 });
+	put_tick(writer, 10);
+	ctf_put_header(writer, 4, 20);
+	ctf_put(writer, "32:7");
+	put_tick(writer, 30);
+	ctf_end_packet(writer);
+	ctf_begin_packet(writer, (CtfPacketHead){ 0, 40, 40, 1 });
+	put_tick(writer, 40);
+	ctf_end_packet(writer);
+	ctf_writer_save(writer, directory, "s");
+	assert_reads(directory, duplicates[_i].times, duplicates[_i].notices);
+
+	g_autoptr(Run) info = LTTV("--format", "csv", "--table", "skipped", directory);
+	assert_same_text(info->out, "count,kind\r\n1,ambiguous event id 4\r\n");
+}
+END_TEST
+
+START_TEST(test_cpu_from_context)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	ctf_write_trace(directory,
+			"/* CTF 1.8 */ " CTF_TYPES "trace { major = 1; minor = 8; byte_order = le; };"
+			"stream { event.context := struct { u16 cpu_id; }; };" TICK,
+			"16:3 32:1 16:65535 32:2");
+	g_autoptr(Run) dump = LTTV("-m", "textDump", "--format", "json", directory);
+	assert_status(dump, 0);
+	assert_contains(dump->out, "\"cpu\":3,");
+	assert_contains(dump->out, "\"cpu\":null,");
+}
+END_TEST
+
+START_TEST(test_trace_beyond_the_depth_limit)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_packets(directory, (const Packet[]){ { "1/2/3/4/5/6/7/8/9/10/11/12/13/14/15/16/17/18/19/20/s",
+						     { 0, 10, 10 },
+						     { 10 } },
+						   { NULL } });
+	g_autoptr(Run) run = LTTV(directory);
+	assert_status(run, 1);
+	assert_contains(run->err, "no CTF metadata within 16 levels");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	ADD_ROWS(tests, test_duplicate_event_id, duplicates);
+	tcase_add_test(tests, test_cpu_from_context);
+	tcase_add_test(tests, test_trace_beyond_the_depth_limit);
 	ADD_ROWS(tests, test_session, sessions);
 	ADD_ROWS(tests, test_damage, damages);
 	ADD_ROWS(tests, test_thread_from_context, contexts);

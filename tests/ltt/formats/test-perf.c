@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 typedef struct {
-	TempDir *folder;
+	TempDir *directory;
 	char *path;
 	LttReader *reader;
 	LttTrace *trace;
@@ -22,7 +22,7 @@ static void opened_free(Opened *o)
 	ltt_reader_free(o->reader);
 	g_string_free(o->notices, true);
 	g_free(o->path);
-	temp_dir_free(o->folder);
+	temp_dir_free(o->directory);
 	g_free(o);
 }
 
@@ -37,8 +37,8 @@ static void note(void *notices, const LttNotice *notice)
 static Opened *save(Recording *r)
 {
 	Opened *o = g_new0(Opened, 1);
-	o->folder = temp_dir_new();
-	o->path = recording_save(r, o->folder);
+	o->directory = temp_dir_new();
+	o->path = recording_save(r, o->directory);
 	o->notices = g_string_new(NULL);
 	o->reader = ltt_reader_new(2, note, o->notices);
 	return o;
@@ -408,7 +408,7 @@ START_TEST(test_cut_short)
 		add_tick(r, time);
 	g_autoptr(Opened) o = save(r);
 	size_t size;
-	g_free(read_file(o->folder, "perf.data", &size));
+	g_free(read_file(o->directory, "perf.data", &size));
 	for (size += _i; size-- > 0;) {
 		ck_assert_int_eq(truncate(o->path, (off_t)size), 0);
 		ltt_reader_free(o->reader);
@@ -422,7 +422,7 @@ START_TEST(test_cut_short)
 }
 END_TEST
 
-START_TEST(test_folder)
+START_TEST(test_directory)
 {
 	g_autoptr(Recording) r = new_with_event(NULL);
 	g_autoptr(GString) version = g_string_new_len("\1\0\0\0\0\0\0\0", 8);
@@ -431,11 +431,11 @@ START_TEST(test_folder)
 	add_tick(r, 1);
 	g_autoptr(Opened) o = save(r);
 	size_t size;
-	g_autofree char *bytes = read_file(o->folder, "perf.data", &size);
-	write_file(o->folder, "data", bytes, (gssize)size);
-	write_file(o->folder, "data.0", bytes + 256, 56);
-	write_file(o->folder, "data.1", bytes + 256 + 56, 56);
-	ck_assert_ptr_nonnull(ltt_reader_open(o->reader, o->folder, NULL));
+	g_autofree char *bytes = read_file(o->directory, "perf.data", &size);
+	write_file(o->directory, "data", bytes, (gssize)size);
+	write_file(o->directory, "data.0", bytes + 256, 56);
+	write_file(o->directory, "data.1", bytes + 256 + 56, 56);
+	ck_assert_ptr_nonnull(ltt_reader_open(o->reader, o->directory, NULL));
 	g_autofree char *text = dump(o);
 	ck_assert(g_regex_match_simple("^(1 .*\n){2}(2 .*\n){2}$", text, 0, 0));
 }
@@ -451,5 +451,5 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_split, layouts);
 	ADD_ROWS(tests, test_local_damage, local_damages);
 	tcase_add_loop_test(tests, test_cut_short, 0, 2);
-	tcase_add_test(tests, test_folder);
+	tcase_add_test(tests, test_directory);
 }

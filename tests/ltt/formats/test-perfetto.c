@@ -41,6 +41,12 @@ static void put_event(GString *text, const LttEvent *event, LttValues *values)
 		ck_assert(part->field->kind > LTT_KIND_STRING ||
 			  (ltt_event_value(event, part->field, &alone) && alone.u == part->u));
 	}
+	const LttField *flags = ltt_event_type_common_flags(event->type);
+	LttValue value;
+	bool has_flags = flags && ltt_event_value(event, flags, &value);
+	if (has_flags)
+		g_string_append_printf(text, " [%#" PRIx64 "]", value.u);
+	ck_assert_int_eq(ltt_event_int(event, flags), has_flags ? value.i : 0);
 	g_string_append_c(text, '\n');
 }
 
@@ -63,10 +69,10 @@ static void put_events(GString *text, LttReader *reader)
 			put_event(text, events[i], values);
 }
 
-/* Returns: the events of @folder/@name, then the notices; NULL if it is no trace. */
-static char *read_trace(const char *folder, const char *name)
+/* Returns: the events of @directory/@name, then the notices; NULL if it is no trace. */
+static char *read_trace(const char *directory, const char *name)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *path = g_build_filename(directory, name, NULL);
 	g_autoptr(GString) notices = g_string_new(NULL);
 	g_autoptr(LttReader) reader = ltt_reader_new(2, put_notice, notices);
 	if (!ltt_reader_open(reader, path, NULL))
@@ -74,21 +80,25 @@ static char *read_trace(const char *folder, const char *name)
 	GString *text = g_string_new(NULL);
 	put_events(text, reader);
 	ltt_reader_stop(reader);
+	uint64_t count;
+	const char *kind;
+	for (uint32_t i = 0; (kind = ltt_trace_skipped(ltt_reader_trace(reader, 0), i, &count)); i++)
+		g_string_append_printf(notices, "skipped: %" PRIu64 " %s\n", count, kind);
 	return g_string_free(g_string_append(text, notices->str), false);
 }
 
 static TempDir *write_trace(const char *notation)
 {
-	TempDir *folder = temp_dir_new();
+	TempDir *directory = temp_dir_new();
 	g_autoptr(GString) bytes = proto_compile(notation);
-	write_file(folder, "trace", bytes->str, (gssize)bytes->len);
-	return folder;
+	write_file(directory, "trace", bytes->str, (gssize)bytes->len);
+	return directory;
 }
 
 static char *read_notation(const char *notation)
 {
-	g_autoptr(TempDir) folder = write_trace(notation);
-	return read_trace(folder, "trace");
+	g_autoptr(TempDir) directory = write_trace(notation);
+	return read_trace(directory, "trace");
 }
 
 #define BUNDLE(cpu, rest) "1(1(1:" #cpu " " rest ")) "
@@ -106,6 +116,10 @@ static char *read_notation(const char *notation)
 static const struct {
 	const char *name, *trace, *read;
 } traces[] = {
+	{ "common_flags of classic events",
+	  BUNDLE(0, "2(1:1 2:7 5:9 20(1\"a\" 2:8)) 2(1:2 2:7 20(1\"a\" 2:8)) 2(1:3 2:7 5:0 20(2:8)) 2(1:4 2:7 5:16 13(1:1))"),
+	  "1 cpu0 7 sched_waking comm=a pid=8 [0x9]\n2 cpu0 7 sched_waking comm=a pid=8\n"
+	  "3 cpu0 7 sched_waking pid=8 [0]\n4 cpu0 7 cpu_idle state=1 [0x10]\n" },
 	/* Ftrace. A type's first event takes the general path, so the usual forms come twice. */
 	{ "switches", BUNDLE(0, "2{1:1 2:7 4{" SWITCH_OF("a") "}} 2{1:2 2:7 4{" SWITCH_OF("a") "}}"
 				"2(1:3 2:7 4(" SWITCH_OF("") ")) 2{1:4 2:7 4{" SWITCH_OF("longer-than-any-comm") "}}"),
@@ -145,7 +159,48 @@ static const struct {
 	  READ(1) READ(2) "lost 0 on 0\nlost 7 on 2\n" },
 	{ "a sequence's first packet follows no loss", "1{1{1:0" IDLE(1) "} 10:2 42:1}", READ(1) },
 
+	{ "kernel symbols, whose indexes restart",
+	  "1{10:1 13:1 12{26{1:1 2\"io_schedule\"}} 1{1:0 2{1:5 18{1:9 2:1}}}} 1{10:1 1{1:1 2{1:1 18{2:1}} 2{1:2 18{2:2}}}}"
+	  "1{10:2 1{1:2 2{1:3 18{2:1}}}} 1{10:1 13:1 12{26{1:2 2\"msleep\"}} 1{1:3 2{1:3 18{2:1}} 2{1:4 18{2:2}}}}",
+	  "1 cpu1 0 sched_blocked_reason caller=1 symbol=io_schedule\n2 cpu1 0 sched_blocked_reason caller=2\n"
+	  "3 cpu2 0 sched_blocked_reason caller=1\n3 cpu3 0 sched_blocked_reason caller=1\n"
+	  "4 cpu3 0 sched_blocked_reason caller=2 symbol=msleep\n5 cpu0 0 sched_blocked_reason pid=9 caller=1 symbol=io_schedule\n" },
+	{ "losses of the buffers, by the last statistics",
+	  GOOD(1) "1{35{1{18:5}}} 1{35{1{18:20 3:2} 1{18:10 19:4} 8:99}}",
+	  READ(1) "warning: 2 chunks were overwritten in a full ring buffer, so the oldest data is missing; raise size_kb\n"
+	  "warning: 30 chunks were discarded by a full buffer, so the newest data is missing; raise size_kb\n"
+	  "warning: 4 times a writer dropped packets because its shared memory was full\n" },
+	{ "packets that are not read", GOOD(1) "1{33{} 10:1} 1{39{} 10:1} 1{10:1 39{}} 1{10:1 500{}}",
+	  READ(1) "skipped: 2 android_log packet\nskipped: 1 packet field 500\n" },
+
 	/* Side band. */
+	{ "a PID namespace, with the tree last and a thread that it lacks",
+	  "1{79:40 60{1:1 4{1:7 2:8}}} 1{79:40 60{1:2 4{1:7 2:9}}} 1{79:50 60{1:3 4{1:7 2:8}}} 1{8:1 11{9:3 11:1}}"
+	  "1{8:2 11{9:3 11:2}} 1{8:3 11{9:3 11:3}} 1{2{1{1:40 6:20 6:7} 2{1:41 3:40 4[21 8]}}}",
+	  "40/41 thread tid=41 pid=40\n7/8 thread tid=8 pid=7\n40/40 process pid=40\n1 40/41 instant\n"
+	  "2 40/-1 instant track=2 track_name=thread 9 of its PID namespace\n3 7/8 instant\n" },
+	{ "perf samples",
+	  "1{10:1 13:1 59{12{1{1:1000 4:10}}} 12{5{1:1 2\"main\"} 5{1:2 2\"schedule\"} 16{1:1 2{<01 ab>}} 17{1:1 2\"bin\"}"
+	  "17{1:2 2\"app\"} 17{1:3 2\"kernel\"} 19{1:1 2:1 7:1 7:2} 19{1:2 7:3} 6{1:1 2:1 3:1 4:16} 6{1:2 3:1 4:32}"
+	  "6{1:3 2:2 3:2} 7{1:4 2[1 2 3]}}}"
+	  "1{10:1 13:2 8:5 66{1:2 2:10 3:11 4:4}} 1{10:1 8:6 66{1:2 17:3}} 1{10:1 8:7 66{2:10 3:12 18:1}} 1{10:2 13:2 66{3:1}}",
+	  "5 cpu2 10/11 perf_sample period=1000 timebase=cpu-cycles callchain=0,32,16 symbols=schedule,,main "
+	  "dsos=[kernel.kallsyms],/bin/app,/bin/app build_ids=,01ab,01ab\n7 10/12 perf_sample period=1000 timebase=cpu-cycles\n"
+	  "warning: the kernel lost 3 perf samples; raise ring_buffer_pages\n"
+	  "warning: the profiler could not unwind the whole stack of 1 of 2 perf samples\n"
+	  "skipped: 1 perf sample whose interned stack was lost\n" },
+	{ "frames of an app and of the display, an expected one, and one without an end",
+	  "1{8:10 76{3{1:1 4:9}}} 1{8:26 76{5{1:1}}} 1{8:11 76{4{1:2 2:70 4:9 5\"main\" 6:2 9:192}}} 1{8:40 76{5{1:2}}}"
+	  "1{8:30 76{2{1:3 2:71 3:5 4:1 7:1}}}",
+	  "11 9/-1 frame dur=29 token=70 layer=main jank=App Deadline Missed, Buffer Stuffing present=Late Present\n"
+	  "30 5/-1 frame token=71 jank=None present=On-time Present\nskipped: 1 expected frame\n" },
+	{ "counters of processes and of the system",
+	  "1{8:1 9{1{1:10 3:2 10:-900}}} 1{8:2 7{1{1:2 2:3} 2{1:50 2:4} 3{1:1 5:6} 4:7 11[300 400] 13{} 9:3}}",
+	  "1 10/-1 counter name=mem.rss value=2048 unit=bytes\n1 10/-1 counter name=oom_score_adj value=-900\n"
+	  "2 -1 counter name=cpufreq value=300 unit=kHz cpu=0\n2 -1 counter name=cpufreq value=400 unit=kHz cpu=1\n"
+	  "2 -1 counter name=MemFree value=3072 unit=bytes\n2 -1 counter name=pgmajfault value=4\n"
+	  "2 -1 counter name=cpu.times.idle_ns value=6 unit=ns cpu=1\n2 -1 counter name=num_forks value=7\n"
+	  "skipped: 1 sys_stats (other values)\n" },
 	{ "process trees: first, repeated, changed",
 	  GOOD(1) "1{8:5 2{1{1:10 2:1 3\"sh\" 3\"-c\" 5:0} 2{1:11 2\"w\" 3:10}}} 1{8:6 2{2{1:11 2\"w\" 3:10}}}"
 	  "1{8:7 2{2{1:11 3:20}}}",
@@ -190,7 +245,7 @@ static const struct {
 	{ "ftrace on another clock keeps its times", BUNDLE(0, IDLE(50) "5:2 6:40 7:1040") "1{8:1060 11{9:3}}",
 	  READ(50) "60 -1 instant track=0\n" },
 	{ "a clock without a snapshot", "1{8:5 58:200 11{9:3}}",
-	  "5 -1 instant track=0\nwarning: some track events keep their own clock, as no snapshot ties it to the trace's\n" },
+	  "5 -1 instant track=0\nwarning: no clock snapshot covers some track events or samples; their timestamps are unchanged\n" },
 
 	/* Wrappings. */
 	{ "an empty packet, and a field that is none", GOOD(1) "1() 2:5 3\"x\"" GOOD(2),
@@ -198,7 +253,7 @@ static const struct {
 #ifdef HAVE_ZLIB
 	{ "zlib", GOOD(2) "1{50z{" GOOD(3) GOOD(1) "}} 1{50z{" GOOD(4) "}}", READ(1) READ(2) READ(3) READ(4) },
 	{ "damage in a compressed packet", GOOD(1) "1{50z{1(<0f>)" GOOD(2) "}}",
-	  READ(1) READ(2) "damage: offset 16: in a compressed packet: invalid packet; 3 bytes are left out\n" },
+	  READ(1) READ(2) "damage: offset 16: in a compressed packet: invalid packet; 3 bytes are skipped\n" },
 	{ "a packet that does not inflate", GOOD(1) "1{50\"junk\"}" GOOD(2),
 	  READ(1) READ(2) "damage: offset 16: cannot decompress: incorrect header check\n" },
 #endif
@@ -208,27 +263,27 @@ static const struct {
 
 	/* Damage. */
 	{ "an invalid packet", GOOD(1) "1(<0f 00>)" GOOD(2),
-	  READ(1) READ(2) "damage: offset 16: invalid packet; 4 bytes are left out\n" },
+	  READ(1) READ(2) "damage: offset 16: invalid packet; 4 bytes are skipped\n" },
 	{ "an invalid first packet", "1(<0f 00>)" GOOD(1) GOOD(2),
-	  READ(1) READ(2) "damage: offset 0: invalid packet; 4 bytes are left out\n" },
+	  READ(1) READ(2) "damage: offset 0: invalid packet; 4 bytes are skipped\n" },
 	{ "an invalid event costs its packet", GOOD(1) BUNDLE(0, IDLE(2) "2(1:3 13(<08>))") GOOD(4),
-	  READ(1) READ(4) "damage: offset 16: invalid packet; 23 bytes are left out\n" },
+	  READ(1) READ(4) "damage: offset 16: invalid packet; 23 bytes are skipped\n" },
 	{ "a name that is not in the table", GOOD(1) BUNDLE(0, "4(1[2] 2[0] 3[0] 4[0] 6[0])") GOOD(4),
-	  READ(1) READ(4) "damage: offset 16: invalid packet; 23 bytes are left out\n" },
+	  READ(1) READ(4) "damage: offset 16: invalid packet; 23 bytes are skipped\n" },
 	{ "a column that is too short", GOOD(1) BUNDLE(0, "4(1[2] 2[0] 3[0] 5\"a\" 6[0])") GOOD(4),
-	  READ(1) READ(4) "damage: offset 16: invalid packet; 23 bytes are left out\n" },
+	  READ(1) READ(4) "damage: offset 16: invalid packet; 23 bytes are skipped\n" },
 	{ "an absurd CPU", GOOD(1) BUNDLE(100000, IDLE(2)) GOOD(3),
-	  READ(1) READ(3) "damage: offset 16: invalid packet; 18 bytes are left out\n" },
+	  READ(1) READ(3) "damage: offset 16: invalid packet; 18 bytes are skipped\n" },
 	{ "a cut tail", GOOD(1) GOOD(2) "<0a 0e 0a 0c 08>",
-	  READ(1) READ(2) "damage: offset 32: the last packet is cut short; 5 bytes are left out\n" },
+	  READ(1) READ(2) "damage: offset 32: the last packet is truncated; 5 bytes are skipped\n" },
 	{ "junk between packets", GOOD(1) GOOD(2) "<ff 00 0a 0a 07>" GOOD(3) GOOD(4),
-	  READ(1) READ(2) READ(3) READ(4) "damage: offset 32: the framing of packets is broken; 5 bytes are left out\n" },
+	  READ(1) READ(2) READ(3) READ(4) "damage: offset 32: the framing of packets is broken; 5 bytes are skipped\n" },
 	{ "a length past the end", GOOD(1) GOOD(2) "<0a ff 7f>" GOOD(3),
-	  READ(1) READ(2) READ(3) "damage: offset 32: the framing of packets is broken; 3 bytes are left out\n" },
+	  READ(1) READ(2) READ(3) "damage: offset 32: the framing of packets is broken; 3 bytes are skipped\n" },
 	{ "a length that swallows packets", GOOD(1) GOOD(2) "<0a 14 0f>" GOOD(3) GOOD(4),
-	  READ(1) READ(2) READ(3) READ(4) "damage: offset 32: the framing of packets is broken; 3 bytes are left out\n" },
+	  READ(1) READ(2) READ(3) READ(4) "damage: offset 32: the framing of packets is broken; 3 bytes are skipped\n" },
 	{ "another machine", GOOD(1) "1{1{1:0" IDLE(2) "} 98:4}",
-	  READ(1) "damage: offset 16: the packets of other machines are left out\n" },
+	  READ(1) "damage: offset 16: the packets of other machines are skipped\nskipped: 1 packet of another machine\n" },
 };
 // clang-format on
 
@@ -247,9 +302,9 @@ static const char *const strangers[] = {
 
 START_TEST(test_stranger)
 {
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_file(folder, "text", strangers[_i], -1);
-	ck_assert_ptr_null(read_trace(folder, "text"));
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "text", strangers[_i], -1);
+	ck_assert_ptr_null(read_trace(directory, "text"));
 }
 END_TEST
 
@@ -262,6 +317,19 @@ START_TEST(test_nesting_limit)
 		g_string_append_c(trace, '}');
 	g_autofree char *read = read_notation(trace->str);
 	assert_contains(read, READ(2) "damage: offset 32: invalid packet");
+}
+END_TEST
+
+START_TEST(test_a_deep_stack_keeps_its_inner_frames)
+{
+	g_autoptr(GString) trace =
+		g_string_new("1{8:1 66{3:1 4:1} 12{6{1:1 4:7} 6{1:2 4:8} 6{1:3 4:9} 7{1:1 2:1");
+	for (int i = 1; i < LTT_MAX_PERFETTO_FRAMES; i++)
+		g_string_append(trace, " 2:2");
+	g_autofree char *read = read_notation(g_string_append(trace, " 2:3}}}")->str);
+	assert_contains(read, "callchain=9,8,");
+	assert_contains(read, ",8 symbols=");
+	assert_contains(read, "warning: 1 stacks pass the limit of 1024 frames");
 }
 END_TEST
 
@@ -306,9 +374,9 @@ START_TEST(test_limit_is_named_once)
 		floods[_i].put(trace, n);
 		proto_close(trace, packet);
 	}
-	g_autoptr(TempDir) folder = temp_dir_new();
-	write_file(folder, "trace", trace->str, (gssize)trace->len);
-	g_autofree char *read = read_trace(folder, "trace");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	write_file(directory, "trace", trace->str, (gssize)trace->len);
+	g_autofree char *read = read_trace(directory, "trace");
 	g_autofree char *wanted =
 		g_strdup_printf(READ(1) READ(2) "damage: offset %zu: more %s than the limit of %u;",
 				first_too_many, floods[_i].things, floods[_i].limit);
@@ -332,16 +400,16 @@ END_TEST
 #ifdef HAVE_ZLIB
 START_TEST(test_gzip)
 {
-	g_autoptr(TempDir) folder = write_trace(GOOD(2) GOOD(1) GOOD(3));
+	g_autoptr(TempDir) directory = write_trace(GOOD(2) GOOD(1) GOOD(3));
 	g_autoptr(Run) run =
-		run_shell(folder, "{ head -c 20 trace | gzip; tail -c +21 trace | gzip; } >whole && "
-				  "head -c -4 whole >cut && echo | gzip >text");
+		run_shell(directory, "{ head -c 20 trace | gzip; tail -c +21 trace | gzip; } >whole && "
+				     "head -c -4 whole >cut && echo | gzip >text");
 	assert_status(run, 0);
-	g_autofree char *whole = read_trace(folder, "whole"), *cut = read_trace(folder, "cut");
+	g_autofree char *whole = read_trace(directory, "whole"), *cut = read_trace(directory, "cut");
 	ck_assert_str_eq(whole, READ(1) READ(2) READ(3));
 	ck_assert(g_str_has_prefix(cut, whole) &&
-		  g_str_has_suffix(cut, ": the compressed data is cut short\n"));
-	ck_assert_ptr_null(read_trace(folder, "text"));
+		  g_str_has_suffix(cut, ": the compressed data is truncated\n"));
+	ck_assert_ptr_null(read_trace(directory, "text"));
 }
 END_TEST
 #endif
@@ -354,16 +422,16 @@ START_TEST(test_inflated_limit)
 	for (int i = 0; i <= LTT_MAX_INFLATED / BLOCK; i++)
 		g_string_append(trace, "<02 00 10 00>"); // a block of zeros
 	g_autofree char *read = read_notation(g_string_append(trace, "}}" GOOD(2))->str);
-	assert_contains(read, READ(1) READ(2) "damage: offset 16: inflates beyond the limit of 256 MiB");
+	assert_contains(read, READ(1) READ(2) "damage: offset 16: decompresses beyond the limit of 256 MiB");
 }
 END_TEST
 #endif
 
 START_TEST(test_properties)
 {
-	g_autoptr(TempDir) folder = write_trace(
+	g_autoptr(TempDir) directory = write_trace(
 		"1{45{1{3\"6.1\" 4\"aarch64\"} 8:4}} 1{6{1{1:6 2:100} 1{1:3 2:70} 1{1:1 2:1100}}}" GOOD(1));
-	g_autofree char *path = g_build_filename(folder, "trace", NULL);
+	g_autofree char *path = g_build_filename(directory, "trace", NULL);
 	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
 	const LttTrace *trace = ltt_reader_open(reader, path, NULL);
 	static const char *const wanted[][2] = {
@@ -416,8 +484,8 @@ static uint64_t assert_scattered_from(LttReader *reader, int64_t from, unsigned 
 START_TEST(test_merge_seek_and_fetch)
 {
 	unsigned cpus = scatterings[_i].cpus;
-	g_autoptr(TempDir) folder = write_scattered(cpus, scatterings[_i].in_a_bundle);
-	g_autofree char *path = g_build_filename(folder, "trace", NULL);
+	g_autoptr(TempDir) directory = write_scattered(cpus, scatterings[_i].in_a_bundle);
+	g_autofree char *path = g_build_filename(directory, "trace", NULL);
 	g_autoptr(LttReader) reader = ltt_reader_new(2, NULL, NULL);
 	ck_assert_ptr_nonnull(ltt_reader_open(reader, path, NULL));
 	assert_scattered_from(reader, 0, cpus);
@@ -447,6 +515,7 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_stranger, strangers);
 	ADD_ROWS(tests, test_merge_seek_and_fetch, scatterings);
 	tcase_add_test(tests, test_nesting_limit);
+	tcase_add_test(tests, test_a_deep_stack_keeps_its_inner_frames);
 	ADD_ROWS(tests, test_limit_is_named_once, floods);
 	tcase_add_test(tests, test_overlap_past_the_limit_loses_no_event);
 	tcase_add_test(tests, test_properties);

@@ -148,6 +148,81 @@ START_TEST(test_seek)
 }
 END_TEST
 
+static void read_to_end(LttReader *reader)
+{
+	const LttEvent *const *events;
+	while (ltt_reader_next(reader, &events) > 0)
+		continue;
+	ltt_reader_stop(reader);
+}
+
+START_TEST(test_first_time_after_a_seek_and_a_rewind)
+{
+	g_autoptr(DatWriter) writer = new_ticks(&shapes[_i]);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	const GByteArray *file = dat_finish(writer);
+	write_file(directory, "t", file->data, file->len);
+	g_autofree char *path = g_build_filename(directory, "t", NULL);
+	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
+	const LttTrace *trace = ltt_reader_open(reader, path, NULL);
+	const int64_t late = 1000 + 10 * (N_TICKS - 2), starts[] = { late, LTT_NO_TIME, late };
+	for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+		ltt_reader_seek(reader, starts[i]);
+		read_to_end(reader);
+		ck_assert(i == 0 || ltt_trace_first_time(trace) == 1000);
+	}
+}
+END_TEST
+
+START_TEST(test_a_second_reading_counts_nothing_twice)
+{
+	enum { NO_SUCH_ID = 999, NO_SUCH_OPTION = 77 };
+	g_autoptr(DatWriter) writer = new_writer(&shapes[_i]);
+	dat_option(writer, NO_SUCH_OPTION, "4", 0);
+	dat_event(writer, 10, TICK, 1, "4", 0);
+	dat_lose(writer, 42);
+	dat_event(writer, 20, NO_SUCH_ID, 1, "4", 0);
+	dat_event(writer, 30, NO_SUCH_ID, 1, "4", 0);
+	g_autoptr(DatReading) reading = dat_read(dat_finish(writer));
+	for (int pass = 0; pass < 2; pass++) {
+		uint64_t count;
+		ck_assert_uint_eq(reading->trace->lost, 42);
+		ck_assert_uint_eq(reading->trace->damaged, 1);
+		ck_assert_pstr_eq(ltt_trace_skipped(reading->trace, 0, &count), "event ID 999");
+		ck_assert_uint_eq(count, 2);
+		ck_assert_pstr_eq(ltt_trace_skipped(reading->trace, 1, &count), "option 77");
+		ck_assert_uint_eq(count, 1);
+		ck_assert_ptr_null(ltt_trace_skipped(reading->trace, 2, &count));
+		ltt_reader_seek(reading->reader, LTT_NO_TIME);
+		read_to_end(reading->reader);
+	}
+}
+END_TEST
+
+START_TEST(test_many_traces_make_only_the_types_that_occur)
+{
+	enum { N_TRACES = 20, N_UNUSED = 1000, FIRST_UNUSED = 1000 };
+	g_autoptr(DatWriter) writer = new_ticks(&shapes[_i]);
+	for (int id = FIRST_UNUSED; id < FIRST_UNUSED + N_UNUSED; id++)
+		dat_format(writer, "test", "unused", id, "", "\"\"");
+	g_autoptr(TempDir) directory = temp_dir_new();
+	const GByteArray *file = dat_finish(writer);
+	write_file(directory, "t", file->data, file->len);
+	g_autofree char *path = g_build_filename(directory, "t", NULL);
+	g_autoptr(LttReader) reader = ltt_reader_new(2, NULL, NULL);
+	for (int i = 0; i < N_TRACES; i++)
+		ck_assert(ltt_reader_open(reader, path, NULL));
+
+	g_autoptr(LttMatrix) m = ltt_matrix_load(reader, LTT_MATRIX_ALL, NULL);
+	ck_assert_uint_eq(m->n_rows, N_TRACES * N_TICKS);
+	size_t last = m->n_rows - 1;
+	const LttEventType *type = ltt_reader_type(reader, m->event[last]);
+	ck_assert(g_str_equal(type->name, "tick") && type->trace->index == N_TRACES - 1);
+	ck_assert_int_eq(m->tid[last], N_TICKS);
+	ck_assert_ptr_null(ltt_reader_type(reader, N_TRACES / 2 * N_UNUSED));
+}
+END_TEST
+
 START_TEST(test_matrix_and_fetch)
 {
 	g_autoptr(DatWriter) writer = new_ticks(&shapes[_i]);
@@ -180,14 +255,14 @@ static size_t bytes_in_use(void)
 START_TEST(test_a_matrix_that_does_not_fit_is_freed)
 {
 	enum { MEGABYTE = 1 << 20, N_ROWS = MEGABYTE };
-	g_autoptr(TempDir) folder = temp_dir_new();
+	g_autoptr(TempDir) directory = temp_dir_new();
 	DatWriter *writer = new_writer(&shapes[0]);
 	for (int n = 0; n < N_ROWS; n++)
 		dat_event(writer, 1, TICK, 1, "");
 	const GByteArray *file = dat_finish(writer);
-	write_file(folder, "t", file->data, file->len);
+	write_file(directory, "t", file->data, file->len);
 	dat_writer_free(writer);
-	g_autofree char *path = g_build_filename(folder, "t", NULL);
+	g_autofree char *path = g_build_filename(directory, "t", NULL);
 	g_autoptr(LttReader) reader = ltt_reader_new(1, NULL, NULL);
 	ck_assert(ltt_reader_open(reader, path, NULL));
 	for (int pass = 0; pass < 2; pass++) { // after these the reader has all the memory that it needs
@@ -287,7 +362,7 @@ START_TEST(test_cut_v6_gives_every_whole_page)
 	GByteArray *file = dat_finish(writer);
 	size_t page = dat_offset(writer, "", 1, 2);
 	g_autoptr(DatReading) reading = dat_read(g_byte_array_set_size(file, (guint)page + 100 * (guint)_i));
-	assert_damage(reading, page, "cut short");
+	assert_damage(reading, page, "truncated");
 	assert_ticks_without(reading, 2, N_TICKS);
 }
 END_TEST
@@ -299,14 +374,14 @@ START_TEST(test_cut_v7_gives_the_buffers_still_described)
 	dat_event(writer, 1, TICK, 1, "4", 1);
 	GByteArray *file = dat_finish(writer);
 	g_autoptr(DatReading) nearly = dat_read(g_byte_array_set_size(file, file->len - 2));
-	assert_message(nearly, "^damage: .*cut short.*no event is lost");
+	assert_message(nearly, "^damage: .*truncated.*no event is lost");
 	g_autoptr(DatReading) some =
 		dat_read(g_byte_array_set_size(file, (guint)dat_offset(writer, "later", 0, 0)));
-	assert_damage(some, file->len, "cut short.*table of CPUs");
+	assert_damage(some, file->len, "truncated.*table of CPUs");
 	assert_ticks_without(some, 0, 0);
 	g_autoptr(DatReading) none =
 		dat_read(g_byte_array_set_size(file, (guint)dat_offset(writer, "", 1, 1)));
-	assert_message(none, "^refused: .*trace.dat: offset \\d+: .*cut short.*table of CPUs is lost");
+	assert_message(none, "^refused: .*trace.dat: offset \\d+: .*truncated.*table of CPUs is lost");
 }
 END_TEST
 
@@ -381,7 +456,7 @@ static const struct {
 	const char *cause;
 } ruins[] = {
 	{ NULL, 8, 3, 0xff, 0, "claims to hold" },
-	{ NULL, 0, 4096, 0, 0, "blank" },
+	{ NULL, 0, 4096, 0, 0, "all zeros" },
 	{ NULL, 16, 8, 0, 16, "impossible size" },
 #ifdef HAVE_ZSTD
 	{ "zstd", 0, 4, 0xff, 0, "past the end" },
@@ -466,6 +541,9 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_losses_are_counted_and_no_damage, shapes);
 	ADD_ROWS(tests, test_instances_merge_and_unknown_options_are_stepped_over, shapes);
 	ADD_ROWS(tests, test_seek, shapes);
+	ADD_ROWS(tests, test_many_traces_make_only_the_types_that_occur, shapes);
+	ADD_ROWS(tests, test_first_time_after_a_seek_and_a_rewind, shapes);
+	ADD_ROWS(tests, test_a_second_reading_counts_nothing_twice, shapes);
 	ADD_ROWS(tests, test_matrix_and_fetch, shapes);
 #ifdef CAN_RUN_OUT_OF_MEMORY
 	tcase_add_test(tests, test_a_matrix_that_does_not_fit_is_freed);

@@ -12,8 +12,8 @@
 /* Thread 7 reads from 1100 to 2000. An interrupt takes 50 of that, and it sleeps for 400. */
 static TempDir *write_trace(void)
 {
-	TempDir *folder = temp_dir_new();
-	g_autoptr(Script) script = script_new(folder, NULL);
+	TempDir *directory = temp_dir_new();
+	g_autoptr(Script) script = script_new(directory, NULL);
 	script_dump_thread(script, 10, 0, 1, 1, 0, "init");
 	script_dump_thread(script, 20, 0, 7, 7, 1, "bash");
 	script_switch(script, 1000, 0, 7, SCRIPT_PREEMPTED);
@@ -28,7 +28,7 @@ static TempDir *write_trace(void)
 	script_syscall_entry(script, 2300, 1, SCRIPT_WRITE);
 	script_switch(script, 2500, 1, 0, SCRIPT_SLEEPING);
 	script_finish(script);
-	return folder;
+	return directory;
 }
 
 static const struct {

@@ -28,8 +28,8 @@ static void write_processes(Script *script)
 
 static TempDir *write_trace(void)
 {
-	TempDir *folder = temp_dir_new();
-	g_autoptr(Script) script = script_new(folder, &(WriterOptions){ .full_timestamps = true });
+	TempDir *directory = temp_dir_new();
+	g_autoptr(Script) script = script_new(directory, &(WriterOptions){ .full_timestamps = true });
 	write_processes(script);
 	Writer *writer = script_writer(script);
 	WriterChannel *cpu = writer_channel(writer, "cpu");
@@ -45,7 +45,7 @@ static TempDir *write_trace(void)
 	writer_event(cpu, 1, 5000000000, parts,
 		     VALUES({ .text = "/bin/tar" }, { 4 }, { 5 }, { 6 }, { 7 }, { .text = "three" }, { 3 }));
 	script_finish(script);
-	return folder;
+	return directory;
 }
 
 static const struct {
@@ -225,9 +225,9 @@ static const struct {
 START_TEST(test_file)
 {
 	g_autoptr(TempDir) trace = write_trace();
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *path = g_build_filename(folder, "filter", NULL);
-	write_file(folder, "filter", files[_i].bytes, (gssize)files[_i].size);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *path = g_build_filename(directory, "filter", NULL);
+	write_file(directory, "filter", files[_i].bytes, (gssize)files[_i].size);
 	g_autoptr(Run) run = DUMP(trace, "-f", path);
 	assert_status(run, files[_i].status);
 	if (files[_i].status == 0)
@@ -253,12 +253,12 @@ static const struct {
 START_TEST(test_size)
 {
 	g_autoptr(TempDir) trace = write_trace();
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *path = g_build_filename(folder, "filter", NULL);
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *path = g_build_filename(directory, "filter", NULL);
 	g_autoptr(GString) text = g_string_new(NULL);
 	for (unsigned i = 0; i < sizes[_i].times; i++)
 		g_string_append(text, sizes[_i].before);
-	write_file(folder, "filter", g_string_append(text, "event.name=write")->str, -1);
+	write_file(directory, "filter", g_string_append(text, "event.name=write")->str, -1);
 	g_autoptr(Run) run = DUMP(trace, "-f", path);
 	assert_status(run, sizes[_i].status);
 	ck_assert_uint_lt(strlen(run->err), 500);
@@ -327,9 +327,9 @@ START_TEST(test_late_types)
 {
 	// A Perfetto packet with a bundle of CPU 0, with a sched_switch at 1024 ns whose next_pid is 7.
 	static const char packet[] = "\x0a\x0d\x0a\x0b\x08\x00\x12\x07\x08\x80\x08\x22\x02\x30\x07";
-	g_autoptr(TempDir) folder = temp_dir_new();
-	g_autofree char *trace = g_build_filename(folder, "trace", NULL);
-	write_file(folder, "trace", BYTES(packet));
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autofree char *trace = g_build_filename(directory, "trace", NULL);
+	write_file(directory, "trace", BYTES(packet));
 	g_autoptr(Run) right = DUMP(trace, "-e", "event.name=sched_switch & event.field.next_pid=7");
 	assert_selects(right, "1024");
 	g_autoptr(Run) wrong = DUMP(trace, "-e", "event.field.next_pd=7");

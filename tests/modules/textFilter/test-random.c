@@ -54,9 +54,9 @@ static Event write_event(Script *script, GRand *rand, int time, int running[2])
 	return event;
 }
 
-static void write_trace(const char *folder, const char *version, GRand *rand, Event *events)
+static void write_trace(const char *directory, const char *version, GRand *rand, Event *events)
 {
-	g_autoptr(Script) script = script_new(folder, &(WriterOptions){ .version = version });
+	g_autoptr(Script) script = script_new(directory, &(WriterOptions){ .version = version });
 	int running[2] = { 1, 2 };
 	for (int tid = 1; tid <= 3; tid++)
 		script_dump_thread(script, tid, 0, tid, tid, 0, processes[tid]);

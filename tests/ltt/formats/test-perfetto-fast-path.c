@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include <ltt/formats/perfetto/bundle.h>
-#include <ltt/formats/perfetto/usual.h>
+#include <ltt/formats/perfetto/fast-path.h>
 #include <tests/support/cli.h>
 #include <tests/support/proto-writer.h>
 #include <tests/support/suite.h>
@@ -21,7 +21,8 @@ static GString *write_events(bool is_usual)
 	static const struct {
 		unsigned number;
 		const char *fields;
-	} kinds[] = { { 4, "snnnsnn" }, { 17, "snnnn" }, { 20, "snnnn" }, { 3, "ns" }, { 329, "nn" } };
+	} kinds[] = { { 4, "snnnsnn" }, { 17, "snnnn" }, { 20, "snnnn" },
+		      { 13, "nn" },	{ 3, "ns" },	 { 329, "nn" } };
 	g_autoptr(GRand) dice = g_rand_new_with_seed(1);
 	GString *bytes = g_string_new(NULL);
 	for (int n = 0; n < N_EVENTS; n++) {
@@ -38,7 +39,7 @@ static GString *write_events(bool is_usual)
 		}
 		proto_close(bytes, payload);
 		if (!is_usual)
-			proto_number(bytes, 5, 0);
+			proto_number(bytes, 6, 0);
 		proto_close(bytes, event);
 	}
 	return bytes;
@@ -61,7 +62,7 @@ START_TEST(test_fast_path_equals_general_path)
 	LttBatch general = { 0 }, fast = { 0 };
 	ck_assert_ptr_null(
 		perfetto_bundle_read(perfetto_bundle_reader_new(types), with_slack(unusual), 0, &general));
-	PerfettoUsualFunc read = _i == 0 ? perfetto_read_usual : perfetto_fastest_usual();
+	PerfettoFastPath read = _i == 0 ? perfetto_portable_fast_path : perfetto_best_fast_path();
 	LttProto fields = with_slack(usual);
 	ck_assert_ptr_eq(read(&(PerfettoSink){ &fast, types, 0, CPU }, fields), fields.end);
 
