@@ -56,7 +56,7 @@ AC_ARG_WITH([python], [AS_HELP_STRING([--with-python=DIR],
 				      [install the Python package as DIR @<:@PREFIX/lib/python3/dist-packages/lttv@:>@])])
 found=no
 AS_IF([test "$with_python" != no], [PKG_CHECK_MODULES([PYTHON], [python3 >= 3.10], [found=yes], [:])])
-AS_IF([test $found = no], [left_out="$left_out
+AS_IF([test $found = no], [skipped="$skipped
   the Python package (needs python3 >= 3.10)"])
 AM_CONDITIONAL([HAVE_PYTHON], [test $found = yes])
 AS_CASE([$with_python], [/*], [packagedir=$with_python], [packagedir='${prefix}/lib/python3/dist-packages/lttv'])
