@@ -46,6 +46,7 @@ lttv_liblttv_la_SOURCES = \
 	lttv/run/nearest.c \
 	lttv/run/options.c lttv/run/options.h \
 	lttv/run/outputs.c lttv/run/outputs.h \
+	lttv/run/parallel.c \
 	lttv/run/plan.c lttv/run/plan.h \
 	lttv/run/rules.c \
 	lttv/run/run.c \

@@ -34,7 +34,7 @@ LttvAccumulator *lttv_accumulator_new(LttvContext *context, size_t key_length, s
 /** Returns: (transfer none): the value of @key, zeroed if the key is new. A value never moves. */
 void *lttv_accumulator_get(LttvAccumulator *accumulator, const uint64_t *key);
 
-/** Returns: (transfer none) (nullable): the value of @key, if it has one. */
+/** Returns: (transfer none) (nullable): the value of @key, if it has one. Safe in lttv_parallel_for(). */
 void *lttv_accumulator_find(const LttvAccumulator *accumulator, const uint64_t *key);
 
 /** Removes @value, also during iteration. Its memory is reused, so pairing events allocates nothing. */

@@ -232,6 +232,21 @@ LttvJobs *lttv_jobs_new(LttvContext *context, size_t item_size, LttvJobFunc func
  */
 void *lttv_jobs_add(LttvJobs *jobs, const LttEvent *event);
 
+/**
+ * lttv_events_ahead:
+ * In a hook of @event: sets @events to it and those after it that are already decoded, whether or not they
+ * will pass the filter. They are valid until the hook returns. Returns: their number.
+ */
+size_t lttv_events_ahead(const LttvContext *context, const LttEvent *event, const LttEvent *const **events);
+
+/**
+ * lttv_parallel_for:
+ * Calls @func once for each index below @n, on up to --jobs threads, and returns when all calls have. No hook
+ * runs meanwhile, so @func may read what hooks change. It may call only functions that are marked as safe.
+ */
+void lttv_parallel_for(const LttvContext *context, size_t n, void (*func)(void *data, size_t index),
+		       void *data);
+
 /** Fails the run with @error (transfer full), from a hook. A few more events may still be dispatched. */
 void lttv_abort(LttvContext *context, GError *error);
 

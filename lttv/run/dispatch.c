@@ -125,6 +125,8 @@ bool lttv_session_dispatch(LttvSession *session)
 	if (n == 0 || session->failure || !lttv_clocks_check_events(session, events, n, &session->failure))
 		return false;
 	lttv_session_bind(session);
+	session->ahead = events;
+	session->span_end = events + n;
 	size_t n_in_time = session->spans_past_window ? 0 : count_before(session->end, events, n);
 	size_t n_early = session->is_in_window ? 0 : count_before(session->begin, events, n_in_time);
 	dispatch(session, events, n_early);

@@ -84,6 +84,9 @@ struct LttvSession {
 	bool has_started;
 	GError *failure; // the first that a callback met
 
+	/* The span that is being dispatched, from the last event that lttv_events_ahead() was given. */
+	const LttEvent *const *ahead, *const *span_end;
+
 	GArray *hooks;	     // of LttvHookList, by type id
 	GArray *filters;     // of LttvFilter
 	GArray *cpu_filters; // of LttvCpuFilter

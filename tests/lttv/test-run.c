@@ -296,6 +296,58 @@ START_TEST(test_reading_past_the_window)
 }
 END_TEST
 
+typedef struct {
+	const LttvContext *context;
+	const LttEvent *const *round;
+	int n_unprepared;
+	unsigned preparations[N_EVENTS + 1]; // by time
+} Preparer;
+
+static void prepare(void *data, size_t index)
+{
+	Preparer *preparer = data;
+	preparer->preparations[preparer->round[index]->time]++;
+}
+
+static bool preparer_start(void *state, LttvContext *context, GError **error G_GNUC_UNUSED)
+{
+	((Preparer *)state)->context = context;
+	return true;
+}
+
+static void prepare_round(void *state, const LttEvent *event)
+{
+	Preparer *preparer = state;
+	if (!preparer->preparations[event->time]) {
+		size_t n = lttv_events_ahead(preparer->context, event, &preparer->round);
+		lttv_parallel_for(preparer->context, MIN(n, 1001), prepare, preparer);
+		preparer->n_unprepared++;
+	}
+}
+
+static bool was_each_prepared_once(void *state, LttvContext *context G_GNUC_UNUSED,
+				   GError **error G_GNUC_UNUSED)
+{
+	const Preparer *preparer = state;
+	for (int time = 1; time <= N_EVENTS; time++)
+		ck_assert_uint_eq(preparer->preparations[time], 1);
+	ck_assert_int_lt(preparer->n_unprepared, N_EVENTS / 100);
+	return true;
+}
+
+static const char *const job_counts[] = { "1", "3", "40" };
+
+START_TEST(test_preparing_events_in_parallel)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	const LttvModule module =
+		LTTV_DESCRIPTOR(preparer, .state_size = sizeof(Preparer), .start = preparer_start,
+				.event = prepare_round, .finish = was_each_prepared_once);
+	g_autoptr(LttvRun) run = new_run(directory, &module);
+	ck_assert(lttv_run_set_option(run, "jobs", job_counts[_i], NULL) && lttv_run_complete(run, NULL));
+}
+END_TEST
+
 START_TEST(test_histograms_merge)
 {
 	LttvHistogram low = { 0 }, high = { 0 }, all = { 0 };
@@ -324,5 +376,6 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_mistake_names_the_module, mistakes);
 	tcase_add_test(tests, test_accumulator);
 	tcase_add_test(tests, test_reading_past_the_window);
+	ADD_ROWS(tests, test_preparing_events_in_parallel, job_counts);
 	tcase_add_test(tests, test_histograms_merge);
 }
