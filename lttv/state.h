@@ -428,8 +428,11 @@ const LttvThread *lttv_state_find_thread(LttvState *state, const LttTrace *trace
 /** Returns: (transfer none) (nullable): the thread on @cpu, if the trace has shown one. */
 const LttvThread *lttv_state_cpu_thread(LttvState *state, const LttTrace *trace, int32_t cpu);
 
-/** Returns: (transfer none) (nullable): what @thread's process has at @address, valid during the current
- * event. */
+/**
+ * lttv_state_mapping_at:
+ * Finds what @thread's process has mapped at @address. Safe in lttv_parallel_for().
+ * Returns: (transfer none) (nullable): the mapping, valid during the current event.
+ */
 const LttvMapping *lttv_state_mapping_at(LttvState *state, const LttvThread *thread, uint64_t address);
 
 /** Calls @func for each thread that is not yet forgotten, by trace and tid. */

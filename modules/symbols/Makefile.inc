@@ -18,7 +18,8 @@ modules_libsymbols_la_SOURCES = \
 	modules/symbols/stacks.c modules/symbols/stacks.h \
 	modules/symbols/symbols.c \
 	modules/symbols/tables.c \
-	modules/symbols/unwind.c
+	modules/symbols/unwind.c modules/symbols/unwind.h \
+	modules/symbols/walks.c
 modules_libsymbols_la_LIBADD = $(MODULE_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS)
 modules_libsymbols_la_LDFLAGS = $(MODULE_LINKING) $(DEMANGLE_LIBS)
 

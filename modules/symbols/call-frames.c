@@ -1,5 +1,5 @@
 /* libdw finds the rules for an address by running the function's CFI program from its start. A profile visits
- * the same addresses again and again, so the rules are kept, in a form that is cheap to apply. */
+ * the same addresses again and again, so they are copied into a form that is cheap to keep and to apply. */
 #include "config.h"
 
 #include "call-frames.h"
@@ -20,35 +20,21 @@ typedef struct {
 	uint64_t offset;
 } Saved;
 
-typedef struct {
-	uint64_t key;	     // the file offset
+struct Rules {
 	UnwindResult result; // if it is not UNWIND_STEPPED, the rest is unset
 	bool is_signal_frame;
 	uint8_t return_register;
 	Saved cfa;
 	unsigned n_saved;
 	Saved saved[];
-} Rules;
+};
 
-typedef struct CallFrames {
-	Dwarf_CFI *eh_frame; // or NULL
-	GHashTable *rules;   // of Rules
-} CallFrames;
-
-static void rules_free(void *data)
+void rules_free(Rules *rules)
 {
-	Rules *rules = data;
 	g_free(rules->cfa.ops);
 	for (unsigned i = 0; i < rules->n_saved; i++)
 		g_free(rules->saved[i].ops);
 	g_free(rules);
-}
-
-void call_frames_free(CallFrames *frames)
-{
-	g_hash_table_unref(frames->rules);
-	dwarf_cfi_end(frames->eh_frame);
-	g_free(frames);
 }
 
 /* Returns: (nullable): free it with free(). */
@@ -58,7 +44,9 @@ static Dwarf_Frame *find_frame(Program *program, uint64_t offset)
 	Dwarf_Frame *frame;
 	if (!program_address(program, offset, &address))
 		return NULL;
-	if (dwarf_cfi_addrframe(program->call_frames->eh_frame, address, &frame) == 0)
+	if (!program->eh_frame)
+		program->eh_frame = dwarf_getcfi_elf(program->elf);
+	if (dwarf_cfi_addrframe(program->eh_frame, address, &frame) == 0)
 		return frame;
 	// To open the DWARF is to decompress all of it.
 	if (!elf_has_section(program->debug ? program->debug : program->elf, ".debug_frame"))
@@ -112,30 +100,15 @@ static bool is_at_entry(const Program *program, uint64_t offset)
 	       program_address(program, offset, &address) && address - header.e_entry < ENTRY_SIZE;
 }
 
-static const Rules *add_rules(Program *program, uint64_t offset, const Architecture *architecture)
+Rules *program_rules(Program *program, uint64_t offset, const Architecture *architecture)
 {
 	Rules *rules = g_malloc0(sizeof *rules + N_REGISTERS * sizeof(Saved));
 	Dwarf_Frame *frame = find_frame(program, offset);
-	rules->key = offset;
 	rules->result = frame			       ? read_rules(frame, architecture, rules)
 			: is_at_entry(program, offset) ? UNWIND_COMPLETE
 						       : UNWIND_NO_RULE;
 	free(frame);
-	rules = g_realloc(rules, sizeof *rules + rules->n_saved * sizeof(Saved));
-	g_hash_table_add(program->call_frames->rules, rules);
-	return rules;
-}
-
-static const Rules *rules_at(Program *program, uint64_t offset, const Architecture *architecture)
-{
-	if (LTT_UNLIKELY(!program->call_frames)) {
-		program->call_frames = g_new(CallFrames, 1);
-		*program->call_frames =
-			(CallFrames){ dwarf_getcfi_elf(program->elf),
-				      g_hash_table_new_full(g_int64_hash, g_int64_equal, rules_free, NULL) };
-	}
-	const Rules *rules = g_hash_table_lookup(program->call_frames->rules, &offset);
-	return LTT_LIKELY(rules) ? rules : add_rules(program, offset, architecture);
+	return g_realloc(rules, sizeof *rules + rules->n_saved * sizeof(Saved));
 }
 
 static UnwindResult restore(const Saved *saved, const Machine *machine, uint64_t cfa, uint64_t *value)
@@ -152,9 +125,8 @@ static UnwindResult restore(const Saved *saved, const Machine *machine, uint64_t
 	return machine_load(machine, *value, value) ? UNWIND_STEPPED : UNWIND_SHORT_COPY;
 }
 
-UnwindResult program_unwind(Program *program, uint64_t offset, Machine *machine)
+UnwindResult follow_rules(const Rules *rules, Machine *machine)
 {
-	const Rules *rules = rules_at(program, offset, machine->architecture);
 	uint64_t cfa = 0, values[N_REGISTERS];
 	UnwindResult result = rules->result;
 	if (result == UNWIND_STEPPED)
@@ -164,11 +136,15 @@ UnwindResult program_unwind(Program *program, uint64_t offset, Machine *machine)
 	if (result != UNWIND_STEPPED)
 		return result;
 
-	machine->registers[machine->architecture->stack_pointer] = cfa;
+	uint64_t *stack_pointer = &machine->registers[machine->architecture->stack_pointer];
+	uint64_t before = *stack_pointer;
+	*stack_pointer = cfa;
 	for (unsigned i = 0; i < rules->n_saved; i++)
 		machine->registers[rules->saved[i].number] = values[i];
 	machine->registers[machine->architecture->program_counter] =
 		machine->registers[rules->return_register];
+	// Only a leaf can do without a frame, and only a signal handler can be on another stack.
+	machine->is_stuck = machine->is_in_call && !rules->is_signal_frame && *stack_pointer <= before;
 	machine->is_in_call = !rules->is_signal_frame;
 	return UNWIND_STEPPED;
 }

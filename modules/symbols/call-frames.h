@@ -23,6 +23,7 @@ typedef struct {
 	const Architecture *architecture;
 	uint64_t registers[N_REGISTERS];
 	bool is_in_call; // the program counter is a return address, and so follows the current instruction
+	bool is_stuck;	 // the last step did not move up the stack, so its rules were wrong
 	const uint64_t *stack;
 	uint64_t stack_start, stack_size;
 } Machine;
@@ -48,10 +49,17 @@ static inline bool machine_load(const Machine *machine, uint64_t address, uint64
 	return true;
 }
 
+/** How to leave the function of one instruction. */
+typedef struct Rules Rules;
+
 #ifdef HAVE_DW
 
-/** Moves @machine to the caller of the instruction at the file @offset of @program. */
-UnwindResult program_unwind(Program *program, uint64_t offset, Machine *machine);
+/** Returns: (transfer full): the rules for the instruction at the file @offset of @program. */
+Rules *program_rules(Program *program, uint64_t offset, const Architecture *architecture);
+void rules_free(Rules *rules);
+
+/** Moves @machine to the caller. On any other result it is unchanged. */
+UnwindResult follow_rules(const Rules *rules, Machine *machine);
 
 /** Evaluates a DWARF expression of a rule. Returns: %UNWIND_STEPPED if @result is set. */
 UnwindResult evaluate(const Dwarf_Op *ops, size_t n_ops, const Machine *machine, uint64_t cfa,
@@ -59,7 +67,9 @@ UnwindResult evaluate(const Dwarf_Op *ops, size_t n_ops, const Machine *machine,
 
 #else
 
-#define program_unwind(program, offset, machine) UNWIND_UNSUPPORTED
+#define program_rules(program, offset, architecture) NULL
+#define rules_free g_free
+#define follow_rules(rules, machine) ((void)(rules), UNWIND_UNSUPPORTED)
 
 #endif
 #endif

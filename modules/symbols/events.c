@@ -1,7 +1,7 @@
 /* The sampled events: their names, and the counters of a group. */
 #include "config.h"
 
-#include "stacks.h"
+#include "unwind.h"
 
 /* A hybrid CPU has a PMU for each kind of core, and perf opens an event on each: cpu_core/cycles/P and
  * cpu_atom/cycles/P. Returns: (transfer full) (nullable): the name without the PMU, "cycles:P". */

@@ -226,6 +226,14 @@ const LttvLocation *find_location(Locator *locator, Table *table, const LttvFram
 	return named(locator, table, space, name);
 }
 
+const LttvLocation *find_and_remember(Locator *locator, Table *table, const LttvFrame *frame, Detail detail)
+{
+	uint64_t position = detail & WITH_SYMBOL ? position_in(table, frame) : 0;
+	const LttvLocation *location = find_location(locator, table, frame, detail);
+	*memo_at(locator, table, position) = (Memo){ table, position, detail, location };
+	return location;
+}
+
 /* Code without frame pointers fills call chains with addresses that are mapped nowhere. */
 const LttvLocation *locate_outside_files(Locator *locator, const LttvThread *thread, const LttvFrame *frame,
 					 Detail detail)
@@ -235,8 +243,7 @@ const LttvLocation *locate_outside_files(Locator *locator, const LttvThread *thr
 		return locator->unmapped.location;
 	Table *table = process_table(locator, thread, frame->mapping);
 	if (frame->mapping && !frame->mapping->symbol)
-		return recall_location(locator, table, frame,
-				       detail & WITH_SYMBOL ? position_in(table, frame) : 0, detail);
+		return recall_location(locator, table, frame, detail);
 	const LttvLocation *location = find_location(locator, table, frame, detail);
 	if (is_unmapped && table->is_sought && !table->symbols) {
 		locator->unmapped.trace = thread->trace;

@@ -90,11 +90,15 @@ Program *table_program(Locator *locator, Table *table);
 /** Warns of the files that gave no symbols. */
 void tables_report(const Locator *locator, const char *kallsyms_path);
 
+static inline Table *known_file_table(const Locator *locator, const LttvMapping *mapping)
+{
+	return mapping->file < locator->files->len ? locator->files->pdata[mapping->file] : NULL;
+}
+
 /** @frame must have a mapping. */
 static inline Table *file_table(Locator *locator, const LttTrace *trace, const LttvFrame *frame)
 {
-	uint32_t file = frame->mapping->file;
-	Table *table = file < locator->files->len ? locator->files->pdata[file] : NULL;
+	Table *table = known_file_table(locator, frame->mapping);
 	return LTT_LIKELY(table) ? table : add_file_table(locator, trace, frame);
 }
 
@@ -120,17 +124,31 @@ const LttvLocation *intern_location(Locator *locator, LttvLocation wanted);
 
 /** The slow paths of locate(). */
 const LttvLocation *find_location(Locator *locator, Table *table, const LttvFrame *frame, Detail detail);
+const LttvLocation *find_and_remember(Locator *locator, Table *table, const LttvFrame *frame, Detail detail);
 const LttvLocation *locate_outside_files(Locator *locator, const LttvThread *thread, const LttvFrame *frame,
 					 Detail detail);
 
-static inline const LttvLocation *recall_location(Locator *locator, Table *table, const LttvFrame *frame,
-						  uint64_t position, Detail detail)
+static inline Memo *memo_at(const Locator *locator, const Table *table, uint64_t position)
 {
-	Memo *memo = &locator->memos[(position ^ (uintptr_t)table) * UINT64_C(0x9e3779b97f4a7c15) >>
-				     (64 - MEMO_BITS)];
-	if (LTT_UNLIKELY(memo->table != table || memo->position != position || memo->detail != detail))
-		*memo = (Memo){ table, position, detail, find_location(locator, table, frame, detail) };
-	return memo->location;
+	return &locator->memos[(position ^ (uintptr_t)table) * UINT64_C(0x9e3779b97f4a7c15) >>
+			       (64 - MEMO_BITS)];
+}
+
+/** Returns: (nullable): the location at @frame, if it was recently sought. It changes nothing. */
+static inline const LttvLocation *known_location(const Locator *locator, const Table *table,
+						 const LttvFrame *frame, Detail detail)
+{
+	uint64_t position = detail & WITH_SYMBOL ? position_in(table, frame) : 0;
+	const Memo *memo = memo_at(locator, table, position);
+	bool is_it = memo->table == table && memo->position == position && memo->detail == detail;
+	return LTT_LIKELY(is_it) ? memo->location : NULL;
+}
+
+static inline const LttvLocation *recall_location(Locator *locator, Table *table, const LttvFrame *frame,
+						  Detail detail)
+{
+	const LttvLocation *location = known_location(locator, table, frame, detail);
+	return LTT_LIKELY(location) ? location : find_and_remember(locator, table, frame, detail);
 }
 
 /** Returns: the innermost function at @frame of @thread. */
@@ -142,8 +160,7 @@ G_ALWAYS_INLINE static inline const LttvLocation *locate(Locator *locator, const
 		return locate_outside_files(locator, thread, frame, detail);
 	if (LTT_UNLIKELY(frame->mapping->symbol))
 		return find_location(locator, table, frame, detail);
-	return recall_location(locator, table, frame, detail & WITH_SYMBOL ? position_in(table, frame) : 0,
-			       detail);
+	return recall_location(locator, table, frame, detail);
 }
 
 #endif

@@ -14,7 +14,7 @@ Program *program_new(Elf *elf, Elf *debug)
 void program_free(Program *program)
 {
 #ifdef HAVE_DW
-	g_clear_pointer(&program->call_frames, call_frames_free);
+	dwarf_cfi_end(program->eh_frame);
 	g_clear_pointer(&program->debug_info, debug_info_free);
 #endif
 	ltt_symbols_free(program->functions);

@@ -22,7 +22,7 @@ struct Program {
 	bool is_debug_packaged; // it is from a distribution
 	LttSymbols *functions;
 	struct DebugInfo *debug_info;
-	struct CallFrames *call_frames;
+	struct Dwarf_CFI_s *eh_frame; // or NULL
 };
 
 /** Takes both files. */
@@ -68,10 +68,6 @@ Dwarf *program_dwarf(Program *program);
 void program_source(Program *program, uint64_t address, bool with_lines, GArray *frames);
 
 void debug_info_free(struct DebugInfo *info);
-
-/* call-frames.c */
-
-void call_frames_free(struct CallFrames *frames);
 
 #else
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "stacks.h"
+#include "unwind.h"
 
 /* The trace itself names the functions that are inlined at @frame, in the @n frames before it. */
 static G_GNUC_NO_INLINE void add_named_inlined(Subscriber *subscriber, const LttvThread *thread,
@@ -15,8 +15,7 @@ static G_GNUC_NO_INLINE void add_named_inlined(Subscriber *subscriber, const Ltt
 									    .space = location->space,
 									    .outer = location });
 	}
-	for (; location; location = location->outer)
-		frames_add(&subscriber->frames, location);
+	frames_add_inlined(&subscriber->frames, location);
 }
 
 static void add_callers(const Binding *binding, const LttvSample *sample)
@@ -124,6 +123,7 @@ void stacks_subscribe(LttvSymbolizer *interface, LttvStackFlags flags, LttvStack
 		symbols->state = lttv_state_get(context);
 		symbols->sampled = lttv_accumulator_new(context, 1, sizeof(Sampled), NULL);
 		symbols->counters = lttv_accumulator_new(context, 2, sizeof(uint64_t), NULL);
+		symbols->rules = rule_cache_new(context);
 		symbols->increases = g_array_new(false, false, sizeof(uint64_t));
 		symbols->values = ltt_values_new();
 	}
@@ -147,6 +147,8 @@ void stacks_bind(Symbols *symbols, const LttEventType *type)
 		deferred_bind(subscriber, type);
 		if (!sampled)
 			continue;
+		if (sampled->has_stack_copies && !subscriber->walks)
+			subscriber->walks = walks_new(subscriber);
 		Binding *binding = lttv_alloc(context, sizeof *binding);
 		*binding = (Binding){ subscriber, sampled };
 		if (subscriber->flags & LTTV_STACK_OFF_CPU)

@@ -22,6 +22,7 @@ typedef struct {
 	LttvAccumulator *counters; // the last value, by trace and counter
 	GArray *increases;	   // of uint64_t: of each counter of the current sample
 	LttValues *values;
+	LttvAccumulator *rules; // of Rules *, by table and file offset
 } Symbols;
 
 /** A type of event that is sampled. */
@@ -49,6 +50,7 @@ struct Subscriber {
 	void *data;
 
 	Frames frames;		   // of the current stack
+	struct Walks *walks;	   // NULL unless a trace has stack copies
 	LttvAccumulator *deferred; // the stacks that wait for their user part, by thread
 	bool may_be_deferred;
 	size_t deferred_bytes;
@@ -77,14 +79,19 @@ static inline void frames_append(Frames *frames, const LttvLocation *const *loca
 		frames_add(frames, locations[i]);
 }
 
+/** Appends @location and the functions that it is inlined into. */
+static inline void frames_add_inlined(Frames *frames, const LttvLocation *location)
+{
+	for (; location; location = location->outer)
+		frames_add(frames, location);
+}
+
 /** Appends the functions at @frame to @frames: those that are inlined, and the one around them. */
 static inline void add_functions(const Subscriber *subscriber, Frames *frames, const LttvThread *thread,
 				 const LttvFrame *frame, bool is_in_call)
 {
-	const LttvLocation *location = locate(&subscriber->symbols->locator, thread, frame,
-					      subscriber->detail | (is_in_call ? IN_CALL : 0));
-	for (; location; location = location->outer)
-		frames_add(frames, location);
+	frames_add_inlined(frames, locate(&subscriber->symbols->locator, thread, frame,
+					  subscriber->detail | (is_in_call ? IN_CALL : 0)));
 }
 
 /* events.c */
@@ -113,12 +120,6 @@ typedef struct {
 uint64_t read_stack(const Binding *binding, const LttEvent *event, LttvStack *stack);
 
 void note_ending(Subscriber *subscriber, UnwindResult ending, const char *file);
-
-/* unwind.c */
-
-const Architecture *architecture_of(const LttTrace *trace);
-/** Appends the user frames of @sample to the subscriber's, which end in its kernel frames or are its own. */
-void unwind_user_stack(Subscriber *subscriber, const Architecture *architecture, const LttvSample *sample);
 
 /* deferred.c */
 

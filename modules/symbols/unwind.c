@@ -1,7 +1,6 @@
-/* perf record --call-graph dwarf saves the user registers and the top of the stack. This walks that copy. */
 #include "config.h"
 
-#include "stacks.h"
+#include "unwind.h"
 
 #include <ltt/limits.h>
 
@@ -29,7 +28,7 @@ const Architecture *architecture_of(const LttTrace *trace)
 	return NULL;
 }
 
-static void load_machine(Machine *machine, const Architecture *architecture, const LttSampleData *data)
+void machine_start(Machine *machine, const Architecture *architecture, const LttSampleData *data)
 {
 	*machine = (Machine){ architecture, .stack = data->stack,
 			      .stack_size = data->stack_words * sizeof(uint64_t) };
@@ -47,60 +46,91 @@ static UnwindResult follow_frame_pointer(Machine *machine)
 {
 	const Architecture *architecture = machine->architecture;
 	uint64_t *registers = machine->registers, record = registers[architecture->frame_pointer];
-	if (record < registers[architecture->stack_pointer] ||
-	    !machine_load(machine, record, &registers[architecture->frame_pointer]) ||
-	    !machine_load(machine, record + sizeof record, &registers[architecture->program_counter]))
+	uint64_t next_record, return_address;
+	if (record < registers[architecture->stack_pointer] || !machine_load(machine, record, &next_record) ||
+	    !machine_load(machine, record + sizeof record, &return_address))
 		return UNWIND_NO_RULE;
+	registers[architecture->frame_pointer] = next_record;
+	registers[architecture->program_counter] = return_address;
 	registers[architecture->stack_pointer] = record + 2 * sizeof record;
 	machine->is_in_call = true;
 	return UNWIND_STEPPED;
 }
 
-static UnwindResult step(Locator *locator, const LttTrace *trace, const LttvFrame *frame, Machine *machine)
+static void cached_rules_clear(void *rules)
+{
+	g_clear_pointer((Rules **)rules, rules_free);
+}
+
+LttvAccumulator *rule_cache_new(LttvContext *context)
+{
+	return lttv_accumulator_new(context, 2, sizeof(Rules *), cached_rules_clear);
+}
+
+static UnwindResult step_out(Symbols *symbols, const LttTrace *trace, const LttvFrame *frame,
+			     Machine *machine)
 {
 	if (!frame->mapping)
 		return UNWIND_NO_FILE;
-	Table *table = file_table(locator, trace, frame);
+	Table *table = file_table(&symbols->locator, trace, frame);
 	if (table->is_anonymous)
 		return follow_frame_pointer(machine);
-	Program *program = table_program(locator, table);
+	Program *program = table_program(&symbols->locator, table);
 	if (!program)
 		return UNWIND_NO_FILE;
-	return program_unwind(program,
-			      frame->address - machine->is_in_call - frame->mapping->start +
-				      frame->mapping->offset,
-			      machine);
+	uint64_t offset = instruction_offset(frame, machine->is_in_call);
+	Rules **rules = lttv_accumulator_get(symbols->rules, LTTV_KEY((uintptr_t)table, offset));
+	if (LTT_UNLIKELY(!*rules))
+		*rules = program_rules(program, offset, machine->architecture);
+	return follow_rules(*rules, machine);
 }
 
 static LttvFrame current_frame(const Symbols *symbols, const LttvThread *thread, const Machine *machine)
 {
-	const Architecture *architecture = machine->architecture;
-	uint64_t address = machine->registers[architecture->program_counter] & architecture->address_mask;
+	uint64_t address = machine_address(machine);
 	return (LttvFrame){ address, lttv_state_mapping_at(symbols->state, thread, address),
 			    LTTV_SPACE_USER };
 }
 
-/* Leaves @frame at the outermost that it found. */
-static UnwindResult add_user_callers(Subscriber *subscriber, const LttvThread *thread, Machine *machine,
-				     LttvFrame *frame)
+/* Adds the frame that @machine has stepped to, and its callers. Leaves @last at the outermost one's mapping.
+ */
+static UnwindResult add_callers(Subscriber *subscriber, const LttvThread *thread, Machine *machine,
+				unsigned depth, const LttvMapping **last)
 {
-	const uint64_t *stack_pointer = &machine->registers[machine->architecture->stack_pointer];
-	for (unsigned depth = 0; depth < LTT_MAX_CALL_DEPTH; depth++) {
-		uint64_t before = *stack_pointer;
-		bool was_in_call = machine->is_in_call;
-		UnwindResult result = step(&subscriber->symbols->locator, thread->trace, frame, machine);
+	for (; depth <= LTT_MAX_CALL_DEPTH; depth++) {
+		LttvFrame frame = current_frame(subscriber->symbols, thread, machine);
+		if (frame.address == 0)
+			return UNWIND_COMPLETE;
+		if (!frame.mapping || machine->is_stuck)
+			return UNWIND_NO_RULE;
+		*last = frame.mapping;
+		add_functions(subscriber, &subscriber->frames, thread, &frame, machine->is_in_call);
+		UnwindResult result = step_out(subscriber->symbols, thread->trace, &frame, machine);
 		if (result != UNWIND_STEPPED)
 			return result;
-		LttvFrame caller = current_frame(subscriber->symbols, thread, machine);
-		if (caller.address == 0)
-			return UNWIND_COMPLETE;
-		// Only a leaf can do without a frame, and only a signal handler can be on another stack.
-		if (!caller.mapping || (was_in_call && machine->is_in_call && *stack_pointer <= before))
-			return UNWIND_NO_RULE;
-		*frame = caller;
-		add_functions(subscriber, &subscriber->frames, thread, frame, machine->is_in_call);
 	}
 	return UNWIND_SHORT_COPY;
+}
+
+/* @machine is in the innermost user frame. */
+static UnwindResult add_user_frames(Subscriber *subscriber, const LttvSample *sample, Machine *machine,
+				    const LttvMapping **last)
+{
+	const LttvThread *thread = sample->thread;
+	LttvFrame frame = current_frame(subscriber->symbols, thread, machine);
+	if (sample->frame.space != LTTV_SPACE_USER) // else the stack has that frame already
+		add_functions(subscriber, &subscriber->frames, thread, &frame, false);
+	const Walk *walk = walk_of(subscriber->walks, sample);
+	if (!walk) {
+		*last = frame.mapping;
+		UnwindResult result = step_out(subscriber->symbols, thread->trace, &frame, machine);
+		return result == UNWIND_STEPPED ? add_callers(subscriber, thread, machine, 1, last) : result;
+	}
+	for (unsigned i = 1; i < walk->depth; i++)
+		frames_add_inlined(&subscriber->frames, walk->locations[i]);
+	*machine = walk->machine;
+	*last = walk->last;
+	return add_callers(subscriber, thread, machine, walk->depth, last);
 }
 
 void unwind_user_stack(Subscriber *subscriber, const Architecture *architecture, const LttvSample *sample)
@@ -113,11 +143,9 @@ void unwind_user_stack(Subscriber *subscriber, const Architecture *architecture,
 		return;
 	}
 	Machine machine;
-	load_machine(&machine, architecture, &data);
-	LttvFrame frame = current_frame(subscriber->symbols, sample->thread, &machine);
-	if (sample->frame.space != LTTV_SPACE_USER)
-		add_functions(subscriber, &subscriber->frames, sample->thread, &frame, false);
-	UnwindResult ending = add_user_callers(subscriber, sample->thread, &machine, &frame);
-	bool is_fault_of_file = frame.mapping && (ending == UNWIND_NO_FILE || ending == UNWIND_NO_RULE);
-	note_ending(subscriber, ending, is_fault_of_file ? frame.mapping->name : NULL);
+	machine_start(&machine, architecture, &data);
+	const LttvMapping *last;
+	UnwindResult ending = add_user_frames(subscriber, sample, &machine, &last);
+	bool is_fault_of_file = last && (ending == UNWIND_NO_FILE || ending == UNWIND_NO_RULE);
+	note_ending(subscriber, ending, is_fault_of_file ? last->name : NULL);
 }

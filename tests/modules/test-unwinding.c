@@ -89,32 +89,115 @@ static const struct {
 	{ "riscv64", NULL, 0xf, { 0 }, JIT, 32, { 0 }, "app;[anon] 1\n", "only 64-bit x86 and Arm" },
 };
 
-START_TEST(test_written_stack)
+static void assemble(const char *directory, const char *name, const char *arch, const char *source)
 {
-	g_autoptr(TempDir) directory = temp_dir_new();
-	if (samples[_i].source) {
-		write_file(directory, "app.s", samples[_i].source, -1);
-		g_autofree char *command =
-			g_strdup_printf("clang --target=%s-linux-gnu -c app.s && ld.lld -shared -z "
-					"max-page-size=0x10000 -z separate-code -o app app.o",
-					samples[_i].arch);
-		g_autoptr(Run) built = run_shell(directory, command);
-		assert_status(built, 0);
-	}
-	g_autoptr(Recording) r = recording_new(NULL);
-	recording_event(r, &(RecordedEvent){ "tick", .more = HAS_REGISTERS_AND_STACK,
-					     .registers = samples[_i].mask });
+	write_file(directory, "code.s", source, -1);
+	g_autofree char *command =
+		g_strdup_printf("clang --target=%s-linux-gnu -c code.s && ld.lld -shared -z "
+				"max-page-size=0x10000 -z separate-code -o %s code.o",
+				arch, name);
+	g_autoptr(Run) built = run_shell(directory, command);
+	assert_status(built, 0);
+}
+
+static Recording *begin_recording(const char *machine, uint64_t register_mask)
+{
+	Recording *r = recording_new(NULL);
+	recording_event(
+		r, &(RecordedEvent){ "tick", .more = HAS_REGISTERS_AND_STACK, .registers = register_mask });
 	g_autoptr(GString) arch = g_string_new(NULL);
-	recording_put(r, arch, strlen(samples[_i].arch), 4);
-	recording_feature(r, FEATURE_ARCH, g_string_append(arch, samples[_i].arch));
+	recording_put(r, arch, strlen(machine), 4);
+	recording_feature(r, FEATURE_ARCH, g_string_append(arch, machine));
 	recording_comm(r, 0, PID, PID, "app");
 	recording_mmap(r, 0, PID, BASE, 1 << 20, 0, "/app");
 	recording_mmap(r, 0, PID, JIT, 0x1000, 0, "//anon");
-	GString *tail = put_words(r, PUT_WORDS(r, g_string_new(NULL), 2), samples[_i].registers, 4);
-	put_words(r, PUT_WORDS(r, tail, 32), samples[_i].stack, 4);
-	add_sample(r, 0, 1, samples[_i].ip, PUT_WORDS(r, tail, samples[_i].valid));
-	g_autoptr(Run) run = fold(r, directory, NULL);
+	return r;
+}
+
+static GString *stack_copy(const Recording *r, const uint64_t registers[4], const uint64_t *stack,
+			   size_t n_words, uint64_t valid)
+{
+	GString *tail = put_words(r, PUT_WORDS(r, g_string_new(NULL), 2), registers, 4);
+	return PUT_WORDS(r, put_words(r, PUT_WORDS(r, tail, n_words * 8), stack, n_words), valid);
+}
+
+static Run *fold_copies(const char *directory, int row, unsigned copies)
+{
+	if (samples[row].source)
+		assemble(directory, "app", samples[row].arch, samples[row].source);
+	g_autoptr(Recording) r = begin_recording(samples[row].arch, samples[row].mask);
+	for (unsigned time = 1; time <= copies; time++)
+		add_sample(r, 0, time, samples[row].ip,
+			   stack_copy(r, samples[row].registers, samples[row].stack, 4, samples[row].valid));
+	return fold(r, directory, "--jobs 3");
+}
+
+START_TEST(test_written_stack)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = fold_copies(directory, _i, 1);
 	assert_folded(run, samples[_i].stacks, samples[_i].message);
+}
+END_TEST
+
+/* Once the rules are cached, the worker threads walk the stacks. */
+START_TEST(test_repeated_stack)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Run) run = fold_copies(directory, _i, 1000);
+	g_autoptr(GString) stacks = g_string_new(samples[_i].stacks),
+			   message = g_string_new(samples[_i].message);
+	g_string_replace(stacks, " 1\n", " 1000\n", 1);
+	g_string_replace(message, "1 of 1 ", "1000 of 1000 ", 1);
+	assert_folded(run, stacks->str, samples[_i].message ? message->str : NULL);
+}
+END_TEST
+
+/* At the addresses of start(), outer() and leaf(), with other frames. */
+static const char other_x86_64[] = WITH_CFI(first, 0, ".cfi_undefined rip\n") WITH_CFI(recurse, 0x100, "")
+	WITH_CFI(last, 0x200, ".cfi_def_cfa_offset 32\n");
+
+/* A walk that was made in advance must not outlive its mappings: neither their file nor its offset. */
+START_TEST(test_code_is_replaced_between_samples)
+{
+	static const struct {
+		const char *file;
+		uint64_t offset;
+	} mappings[] = { { "/app", 0 }, { "/other", 0 }, { "/app", 0 }, { "/app", BARE - LEAF } };
+	g_autoptr(TempDir) directory = temp_dir_new();
+	assemble(directory, "app", "x86_64", x86_64);
+	assemble(directory, "other", "x86_64", other_x86_64);
+	g_autoptr(Recording) r = begin_recording("x86_64", samples[0].mask);
+	for (unsigned i = 0; i < 4000; i++) {
+		if (i % 100 == 0)
+			recording_mmap(r, 2 * i + 1, PID, BASE, 1 << 20, mappings[i / 100 % 4].offset,
+				       mappings[i / 100 % 4].file);
+		add_sample(r, 0, 2 * i + 2, LEAF,
+			   stack_copy(r, samples[0].registers, samples[0].stack, 4, 32));
+	}
+	g_autoptr(Run) run = fold(r, directory, _i ? "--jobs 3" : "--jobs 1");
+	assert_folded(run, "app;bare 1000\napp;first;last 1000\napp;start;outer;leaf 2000\n",
+		      "1000 of 4000 stacks .*no unwind information");
+}
+END_TEST
+
+START_TEST(test_stack_is_deeper_than_a_walk)
+{
+	enum { DEPTH = 300 };
+	g_autoptr(TempDir) directory = temp_dir_new();
+	assemble(directory, "app", "x86_64", other_x86_64);
+	uint64_t stack[DEPTH];
+	g_autoptr(GString) expected = g_string_new("app;first");
+	for (size_t i = 0; i < DEPTH; i++) {
+		stack[i] = i + 1 < DEPTH ? OUTER + 8 : START + 8;
+		g_string_append(expected, ";recurse");
+	}
+	g_autoptr(Recording) r = begin_recording("x86_64", samples[0].mask);
+	for (unsigned time = 1; time <= 600; time++)
+		add_sample(r, 0, time, OUTER,
+			   stack_copy(r, (uint64_t[]){ 0, 0, STACK, OUTER }, stack, DEPTH, sizeof stack));
+	g_autoptr(Run) run = fold(r, directory, "--jobs 3");
+	assert_folded(run, g_string_append(expected, " 600\n")->str, NULL);
 }
 END_TEST
 
@@ -217,8 +300,12 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	if (can_run("test_written_stack", "command -v clang && command -v ld.lld"))
+	if (can_run("the tests of written stacks", "command -v clang && command -v ld.lld")) {
 		ADD_ROWS(tests, test_written_stack, samples);
+		ADD_ROWS(tests, test_repeated_stack, samples);
+		tcase_add_loop_test(tests, test_code_is_replaced_between_samples, 0, 2);
+		tcase_add_test(tests, test_stack_is_deeper_than_a_walk);
+	}
 	ADD_IF(tests, test_agrees_with_perf, RECORD " -N -o - true >/dev/null");
 	ADD_IF(tests, test_changes_agree_with_perf_diff, RECORD " -N -o - true >/dev/null");
 	ADD_IF(tests, test_vdso_without_build_id, RECORD " -N --buildid-mmap -o - true >/dev/null");

@@ -48,8 +48,12 @@ static size_t callchain_of(LttvState *interface, const LttvSample *sample, const
 
 static const LttvMapping *mapping_at(LttvState *interface, const LttvThread *thread, uint64_t address)
 {
-	Trace *trace = trace_of((State *)interface, thread->trace);
-	return address_space_find(&thread_process(trace, (Thread *)thread)->space, address);
+	const Process *process = ((const Thread *)thread)->process;
+	if (!process)
+		process =
+			g_hash_table_lookup(trace_of((State *)interface, thread->trace)->mappings->processes,
+					    GINT_TO_POINTER(thread->pid));
+	return process ? address_space_peek(&process->space, address) : NULL;
 }
 
 static size_t reserve(LttvState *interface, size_t size)

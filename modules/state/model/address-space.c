@@ -106,6 +106,12 @@ const LttvMapping *address_space_search(AddressSpace *space, uint64_t address)
 	return space->found;
 }
 
+const LttvMapping *address_space_peek(const AddressSpace *space, uint64_t address)
+{
+	AddressSpace view = { space->root };
+	return address_space_search(&view, address);
+}
+
 /* @node may be NULL. */
 static void replace(AddressSpace *space, uint64_t start, uint64_t end, Node *node)
 {

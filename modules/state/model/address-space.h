@@ -26,6 +26,8 @@ void address_space_unmap(AddressSpace *space, uint64_t start, uint64_t end);
 void address_space_map(AddressSpace *space, const LttvMapping *mapping);
 
 const LttvMapping *address_space_search(AddressSpace *space, uint64_t address);
+/** Does not remember the search, so several threads may call it at once. */
+const LttvMapping *address_space_peek(const AddressSpace *space, uint64_t address);
 
 /** Returns: (nullable): the mapping at @address, valid until @space is changed. */
 static inline const LttvMapping *address_space_find(AddressSpace *space, uint64_t address)
