@@ -53,6 +53,7 @@ struct LttMerge {
 	Lane **live; // in the order of the streams
 	size_t n_live;
 	Key *losers;  // a tournament over the live lanes; [0] is the winner
+	Key *seconds; // by live lane: the key of the event after its next, if its batch has one
 	int64_t base; // of the keys
 	size_t span_weight;
 	bool has_met_damage;
@@ -181,11 +182,23 @@ static inline size_t lane_of(Key key)
 	return key & ~FAR_OFF;
 }
 
+static inline Key second_key(const Lane *lane, int64_t base, size_t index)
+{
+	return LTT_LIKELY(lane->end - lane->next > 1) ? key_of(lane->next + 1, base, index) : FAR_OFF;
+}
+
+/* Returns the key of the next event of a lane that has a new batch or a new base. */
+static Key enter_lane(LttMerge *merge, size_t index)
+{
+	merge->seconds[index] = second_key(merge->live[index], merge->base, index);
+	return key_of(merge->live[index]->next, merge->base, index);
+}
+
 /* Node n has the children 2n and 2n + 1; lane i is the leaf n_live + i. Returns the winner below @node. */
 static Key play(LttMerge *merge, size_t node)
 {
 	if (node >= merge->n_live)
-		return key_of(merge->live[node - merge->n_live]->next, merge->base, node - merge->n_live);
+		return enter_lane(merge, node - merge->n_live);
 	Key left = play(merge, 2 * node), right = play(merge, 2 * node + 1);
 	merge->losers[node] = MAX(left, right);
 	return MIN(left, right);
@@ -219,10 +232,11 @@ static inline Key replay(Key *losers, size_t leaf, Key key)
 	return key;
 }
 
-/* Takes events until the span is full, the base must move, or the winner's batch is used up. */
+/* Takes events until the span is full, the base must move, or the winner's batch is used up. Each step waits
+ * for the winner of the last, so the key that replaces it is loaded a step early. */
 static void take_events(LttMerge *merge, LttSpan *span)
 {
-	Key *losers = merge->losers, winner = losers[0];
+	Key *losers = merge->losers, *seconds = merge->seconds, winner = losers[0];
 	Lane *const *live = merge->live;
 	const LttEvent **events = span->events;
 	size_t n = span->n_events, n_live = merge->n_live;
@@ -236,8 +250,9 @@ static void take_events(LttMerge *merge, LttSpan *span)
 		events[n++] = event;
 		if (LTT_UNLIKELY(event + 1 == lane->end))
 			break;
-		__builtin_prefetch(event + 6);
-		winner = replay(losers, n_live + index, key_of(event + 1, base, index));
+		__builtin_prefetch(event + 8);
+		winner = replay(losers, n_live + index, seconds[index]);
+		seconds[index] = second_key(lane, base, index);
 	}
 	losers[0] = winner;
 	span->n_events = n;
@@ -283,8 +298,8 @@ static void merge_span(LttMerge *merge, LttSpan *span)
 		}
 		LaneStatus status = refill(merge, lane, span);
 		if (status == LANE_READY)
-			merge->losers[0] = replay(merge->losers, merge->n_live + index,
-						  key_of(lane->next, merge->base, index));
+			merge->losers[0] =
+				replay(merge->losers, merge->n_live + index, enter_lane(merge, index));
 		else if (status == LANE_ENDED)
 			build_tournament(merge);
 	}
@@ -347,6 +362,7 @@ LttMerge *ltt_merge_new(GPtrArray *sources, int64_t from, LttPool *pool, LttBatc
 	merge->lanes = g_new(Lane, n);
 	merge->live = g_new(Lane *, n);
 	merge->losers = g_new(Key, n + 1);
+	merge->seconds = g_new(Key, n);
 	for (Slot *slot = merge->slots; slot < merge->slots + SPANS; slot++) {
 		*slot = (Slot){ .fill = { .run = fill_slot, .data = slot }, .merge = merge };
 		slot->span.events = g_new(const LttEvent *, SPAN_EVENTS);
@@ -382,6 +398,7 @@ void ltt_merge_free(LttMerge *merge)
 		g_free(slot->span.events);
 	}
 	g_free(merge->losers);
+	g_free(merge->seconds);
 	g_free(merge->live);
 	g_free(merge->lanes);
 	g_mutex_clear(&merge->lock);
