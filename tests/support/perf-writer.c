@@ -5,7 +5,11 @@
 #include <tests/support/shape.h>
 
 enum { ATTR_SIZE = 128, FIRST_ID = 100, HEADER_SIZE = 104, EVENT_DESC = 12, N_FEATURES = 256 };
-enum { BASIC_SAMPLE = 1 << 16 | 1 << 0 | 1 << 1 | 1 << 2 | 1 << 7 | 1 << 8, SAMPLE_ID_ALL = 1 << 18 };
+enum {
+	BASIC_SAMPLE = 1 << 16 | 1 << 1 | 1 << 2 | 1 << 7 | 1 << 8,
+	SAMPLE_IP = 1 << 0,
+	SAMPLE_ID_ALL = 1 << 18
+};
 
 struct Recording {
 	RecordingOptions options;
@@ -141,15 +145,19 @@ void recording_tracepoint(Recording *r, const char *format)
 void recording_sample(Recording *r, const RecordedSample *sample)
 {
 	g_autoptr(GString) body = g_string_new(NULL);
-	PUT(r, body, 8, FIRST_ID + sample->event, sample->ip);
+	const RecordedEvent *event = sample->event < r->events->len
+					     ? &g_array_index(r->events, RecordedEvent, sample->event)
+					     : NULL;
+	PUT(r, body, 8, FIRST_ID + sample->event);
+	if (!event || !event->lacks_ip)
+		PUT(r, body, 8, sample->ip);
 	PUT(r, body, 4, (uint32_t)sample->pid, (uint32_t)sample->tid);
 	PUT(r, body, 8, sample->time);
 	PUT(r, body, 4, (uint32_t)sample->cpu, 0);
 	PUT(r, body, 8, sample->period ? sample->period : 1);
 	if (sample->tail) {
 		put_bytes(body, sample->tail);
-	} else if (sample->event < r->events->len &&
-		   g_array_index(r->events, RecordedEvent, sample->event).more) {
+	} else if (event && event->more) {
 		size_t n = 0;
 		while (n < G_N_ELEMENTS(sample->callchain) && sample->callchain[n])
 			n++;
@@ -240,7 +248,8 @@ static void put_attr(const Recording *r, GString *bytes, guint index)
 {
 	const RecordedEvent *event = &g_array_index(r->events, RecordedEvent, index);
 	PUT(r, bytes, 4, event->type, ATTR_SIZE);
-	PUT(r, bytes, 8, event->config, 1, BASIC_SAMPLE | event->more, event->read_format);
+	PUT(r, bytes, 8, event->config, 1, BASIC_SAMPLE | (event->lacks_ip ? 0 : SAMPLE_IP) | event->more,
+	    event->read_format);
 	uint8_t flags[8] = { 0 };
 	for (unsigned n = 0; n < 32; n++)
 		if ((event->flags | SAMPLE_ID_ALL) >> n & 1)

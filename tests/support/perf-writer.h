@@ -23,7 +23,7 @@ typedef struct {
 	size_t compressed; // the records go into COMPRESSED records of so many bytes each
 } RecordingOptions;
 
-/** Every sample has IDENTIFIER, IP, TID, TIME, CPU and PERIOD. */
+/** A sample has IDENTIFIER, IP, TID, TIME, CPU and PERIOD. */
 typedef struct {
 	const char *name; // NULL: the recording does not give it
 	uint32_t type;
@@ -31,6 +31,7 @@ typedef struct {
 	uint64_t more; // bits of sample_type
 	uint64_t read_format, branch_sample_type, registers;
 	uint32_t flags; // bit n is the attr's flag n; sample_id_all is always set
+	bool lacks_ip;
 } RecordedEvent;
 
 enum { RECORDED_CALLCHAIN = 1 << 5, RECORDED_RAW = 1 << 10 };

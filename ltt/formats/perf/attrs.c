@@ -102,10 +102,16 @@ bool perf_add_attr(Perf *perf, LttCursor bytes, LttCursor ids, GError **error)
 	attr->trailer = places_in_trailer(attr);
 	g_ptr_array_add(perf->attrs, attr);
 	perf->first_attr = perf->attrs->pdata[0];
+	perf->has_uneven_times |= attr->sample.time != perf->first_attr->sample.time;
 	for (uint64_t id; ltt_cursor_uint(&ids, sizeof id, &id, NULL);)
 		if (!perf_add_id(perf, attr, id, error))
 			return false;
 	return true;
+}
+
+unsigned perf_own_time_place(const PerfAttr *attr)
+{
+	return attr->sample.time;
 }
 
 bool perf_read_attr(Perf *perf, LttCursor body, GError **error)

@@ -62,8 +62,9 @@ typedef struct {
 	bool has_ambiguous_paths;  // with several build ids
 
 	GPtrArray *attrs;
-	PerfAttr *first_attr; // says where every record has its id
-	PerfId *ids;	      // open addressing
+	PerfAttr *first_attr;  // says where every record has its id
+	bool has_uneven_times; // the samples of some attrs have their time at another offset
+	PerfId *ids;	       // open addressing
 	size_t n_ids, id_mask;
 
 	GArray *parts;	// of PerfPart
@@ -127,9 +128,14 @@ static inline const PerfAttr *perf_attr_of(const Perf *perf, const PerfRecord *r
 /** perf record --off-cpu writes its totals last, with times from ~0 << 32 up. As events they have no time. */
 #define PERF_AT_END (INT64_MAX - 1)
 
+/** A call, so that the compiler keeps a branch: the merge then has a record's time before it has its attr. */
+unsigned perf_own_time_place(const PerfAttr *attr);
+
 static inline int64_t perf_time_of(const Perf *perf, const PerfRecord *record, const PerfAttr *attr)
 {
-	unsigned place = attr->sample.time;
+	unsigned place = perf->first_attr->sample.time;
+	if (LTT_UNLIKELY(perf->has_uneven_times))
+		place = perf_own_time_place(attr);
 	if (record->type != PERF_SAMPLE)
 		place = attr->trailer.time ? record->size - attr->trailer.time : 0;
 	int64_t time = place ? (int64_t)ltt_load_u64(record->bytes + place, perf->swap) : 0;

@@ -288,6 +288,22 @@ START_TEST(test_order)
 END_TEST
 
 /* The second FINISHED_ROUND gives out what the first had seen; a record without a time overtakes the rest. */
+START_TEST(test_times_at_different_offsets)
+{
+	g_autoptr(Recording) r = recording_new(NULL);
+	recording_event(r, &(RecordedEvent){ "first", .lacks_ip = _i == 0 });
+	recording_event(r, &(RecordedEvent){ "second", .lacks_ip = _i == 1 });
+	static const unsigned times[] = { 3, 2, 1, 4 };
+	for (unsigned i = 0; i < G_N_ELEMENTS(times); i++)
+		recording_sample(r, &(RecordedSample){ i % 2, times[i], .pid = 7, .tid = 7, .ip = 99 });
+	g_autoptr(Opened) o = open_saved(save(r));
+	g_autofree char *events = dump(o);
+	ck_assert_msg(g_regex_match_simple("^1 .*first.*\\n2 .*second.*\\n3 .*first.*\\n4 .*second.*\\n$",
+					   events, 0, 0),
+		      "%s", events);
+}
+END_TEST
+
 START_TEST(test_record_without_time)
 {
 	g_autoptr(Recording) r = new_with_event(NULL);
@@ -448,6 +464,7 @@ void add_tests(TCase *tests)
 	ADD_ROWS(tests, test_name, names);
 	ADD_ROWS(tests, test_order, orders);
 	tcase_add_test(tests, test_record_without_time);
+	tcase_add_loop_test(tests, test_times_at_different_offsets, 0, 2);
 	ADD_ROWS(tests, test_split, layouts);
 	ADD_ROWS(tests, test_local_damage, local_damages);
 	tcase_add_loop_test(tests, test_cut_short, 0, 2);
