@@ -5,6 +5,7 @@ modules_libflameGraph_la_SOURCES = \
 	modules/flameGraph/graph.h \
 	modules/flameGraph/regions.c \
 	modules/flameGraph/svg.c \
+	modules/flameGraph/tally.c modules/flameGraph/tally.h \
 	modules/flameGraph/tree.c modules/flameGraph/tree.h
 nodist_modules_libflameGraph_la_SOURCES = modules/flameGraph/page.c
 modules_libflameGraph_la_LIBADD = $(MODULE_LIBS)

@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "graph.h"
+#include "tally.h"
 
-#include <lttv/symbolizer.h>
 #include <lttv/table.h>
 
 static const char REGIONS[] = "regions";
@@ -15,6 +15,7 @@ typedef struct {
 	LttvContext *context;
 	LttvSide side;
 	Frames *frames;
+	Tally *tally;
 	LttvAccumulator *graphs; // by name
 	Graph *recent;
 	LttvAccumulator *threads; // an interned name, by state's own pointer to it
@@ -38,13 +39,6 @@ static const char *thread_name(const FlameGraph *self, const char *comm)
 	return *name;
 }
 
-static FrameKind kind_of(const LttvLocation *location)
-{
-	return location->space != LTTV_SPACE_USER ? FRAME_KERNEL
-	       : location->outer		  ? FRAME_INLINED
-						  : FRAME_USER;
-}
-
 static void add_stack(void *data, const LttvStack *stack)
 {
 	FlameGraph *self = data;
@@ -55,12 +49,10 @@ static void add_stack(void *data, const LttvStack *stack)
 	if (LTT_UNLIKELY(!self->recent || self->recent->root.name != name))
 		self->recent = find_graph(self, name, stack->type ? WEIGHT_PERIOD : WEIGHT_OFF_CPU,
 					  stack->type ? stack->type->id : 0);
-	Frame *frame =
-		frames_find(self->frames, &self->recent->root, thread_name(self, stack->comm), FRAME_THREAD);
-	for (size_t i = stack->depth; i-- > 0;)
-		frame = frames_find(self->frames, frame, stack->frames[i]->label, kind_of(stack->frames[i]));
-	frame->own_weight += stack->weight;
-	frame->samples += stack->samples;
+	tally_add(
+		self->tally,
+		frames_find(self->frames, &self->recent->root, thread_name(self, stack->comm), FRAME_THREAD),
+		stack);
 }
 
 static bool flame_graph_configure(void *state, LttvContext *context, GError **error)
@@ -88,6 +80,7 @@ static bool flame_graph_start(void *state, LttvContext *context, G_GNUC_UNUSED G
 	FlameGraph *self = state;
 	self->context = context;
 	self->frames = frames_new(context);
+	self->tally = tally_new(context, self->frames);
 	self->graphs = lttv_accumulator_new(context, 1, sizeof(Graph), NULL);
 	self->threads = lttv_accumulator_new(context, 1, sizeof(const char *), NULL);
 	bool wants_regions = g_strcmp0(self->wanted, REGIONS) == 0;
@@ -160,6 +153,7 @@ static void write_graph(const FlameGraph *self, const Graph *graph)
 static bool flame_graph_finish(void *state, LttvContext *context, GError **error)
 {
 	const FlameGraph *self = state;
+	tally_finish(self->tally);
 	g_autoptr(GString) others = g_string_new(NULL);
 	Graph none = { .root.name = "" }, *graph = choose_graph(self, others);
 	if (!graph && others->len > 0)

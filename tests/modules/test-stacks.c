@@ -339,6 +339,34 @@ START_TEST(test_ctf)
 }
 END_TEST
 
+/* More stacks than flameGraph can remember, each twice and far apart. Stack n spells n with four files. */
+START_TEST(test_many_distinct_stacks)
+{
+	enum { DEPTH = 4, N_STACKS = 1 << 4 * DEPTH, FILE_SIZE = 0x1000 };
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Recording) r = recording_new(NULL);
+	begin(r, &(RecordedEvent){ "tick", .more = RECORDED_CALLCHAIN });
+	for (uint64_t digit = 0; digit < 16; digit++) {
+		g_autofree char *name = g_strdup_printf("/%x", (unsigned)digit);
+		recording_mmap(r, 0, PID, (digit + 1) * FILE_SIZE, FILE_SIZE, 0, name);
+	}
+	for (uint64_t i = 0; i < 2 * (uint64_t)N_STACKS; i++) {
+		RecordedSample sample = { 0,	      i + 1,	       .pid = PID,
+					  .tid = PID, .period = i + 1, .callchain = { CHAIN_USER } };
+		for (unsigned level = 0; level < DEPTH; level++)
+			sample.callchain[level + 1] = (i >> 4 * level & 15) * FILE_SIZE + FILE_SIZE + 8;
+		sample.ip = sample.callchain[1];
+		recording_sample(r, &sample);
+	}
+	g_autoptr(GString) expected = g_string_new(NULL);
+	for (unsigned n = 0; n < N_STACKS; n++)
+		g_string_append_printf(expected, "app;[%x];[%x];[%x];[%x] %u\n", n >> 12, n >> 8 & 15,
+				       n >> 4 & 15, n & 15, 2 * (n + 1) + N_STACKS);
+	g_autoptr(Run) run = fold(r, directory, "-q");
+	assert_folded(run, expected->str, NULL);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	ADD_ROWS(tests, test_recording, recordings);
@@ -347,5 +375,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, test_off_cpu_without_stacks, SCRIPT_FIRST_NEWER, script_n_formats);
 	tcase_add_test(tests, test_off_cpu_in_ftrace);
 	tcase_add_test(tests, test_perf_script);
+	tcase_add_test(tests, test_many_distinct_stacks);
 	ADD_ROWS(tests, test_ctf, ctf_events);
 }
