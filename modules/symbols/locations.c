@@ -86,6 +86,7 @@ const LttvLocation *intern_location(Locator *locator, LttvLocation wanted)
 			 wanted.space, (uintptr_t)wanted.outer));
 	if (!location->label) {
 		*location = wanted;
+		locator->has_inlined |= wanted.outer != NULL;
 		location->label =
 			wanted.symbol ? wanted.symbol : intern_owned(locator, label_of_file(wanted.dso));
 	}

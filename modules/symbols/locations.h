@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
 	Sources sources;
 	bool keeps_mangling, inlines_all;
+	bool has_inlined; // some location has an outer one
 	LttvContext *context;
 
 	GPtrArray *files;	    // of Table, by the number of the file
@@ -132,6 +133,13 @@ static inline Memo *memo_at(const Locator *locator, const Table *table, uint64_t
 {
 	return &locator->memos[(position ^ (uintptr_t)table) * UINT64_C(0x9e3779b97f4a7c15) >>
 			       (64 - MEMO_BITS)];
+}
+
+static inline void prefetch_location(const Locator *locator, const LttvFrame *frame)
+{
+	const Table *table = frame->mapping ? known_file_table(locator, frame->mapping) : NULL;
+	if (table)
+		__builtin_prefetch(memo_at(locator, table, position_in(table, frame)));
 }
 
 /** Returns: (nullable): the location at @frame, if it was recently sought. It changes nothing. */

@@ -22,6 +22,8 @@ static void add_callers(const Binding *binding, const LttvSample *sample)
 {
 	Subscriber *subscriber = binding->subscriber;
 	const LttvFrame *chain;
+	prefetch_location(&subscriber->symbols->locator,
+			  &sample->frame); // the callers' are mostly in the cache
 	size_t depth = lttv_state_callchain(subscriber->symbols->state, sample, &chain);
 	for (size_t i = 0, n_inlined = 0; i < depth; i++) {
 		if (LTT_UNLIKELY(chain[i].mapping && chain[i].mapping->is_inlined)) {

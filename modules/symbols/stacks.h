@@ -87,11 +87,17 @@ static inline void frames_add_inlined(Frames *frames, const LttvLocation *locati
 }
 
 /** Appends the functions at @frame to @frames: those that are inlined, and the one around them. */
-static inline void add_functions(const Subscriber *subscriber, Frames *frames, const LttvThread *thread,
-				 const LttvFrame *frame, bool is_in_call)
+G_ALWAYS_INLINE static inline void add_functions(const Subscriber *subscriber, Frames *frames,
+						 const LttvThread *thread, const LttvFrame *frame,
+						 bool is_in_call)
 {
-	frames_add_inlined(frames, locate(&subscriber->symbols->locator, thread, frame,
-					  subscriber->detail | (is_in_call ? IN_CALL : 0)));
+	Locator *locator = &subscriber->symbols->locator;
+	const LttvLocation *location =
+		locate(locator, thread, frame, subscriber->detail | (is_in_call ? IN_CALL : 0));
+	if (locator->has_inlined)
+		frames_add_inlined(frames, location);
+	else // which saves a cache miss
+		frames_add(frames, location);
 }
 
 /* events.c */
