@@ -107,6 +107,15 @@ static bool try_entry(Opening *opening, const char *path, bool is_in_trace, GErr
 	return true;
 }
 
+static void note_too_deep(Opening *opening, const char *directory)
+{
+	static const char cause[] = "is at the limit of " G_STRINGIFY(
+		LTT_MAX_FOLDER_DEPTH) " nested directories, and is not searched; unpack the archive";
+	hold_notice(opening, LTT_NOTICE_WARNING, directory, cause);
+	if (!opening->first_failure)
+		g_set_error(&opening->first_failure, LTT_ERROR, LTT_ERROR_LIMIT, "%s: %s", directory, cause);
+}
+
 /* CTF takes a directory for any trace below it, so traces of other formats are sought inside a trace too.
  * @outer is the format of the trace that @path lies in, or NULL. */
 static bool search_entry(Opening *opening, const char *path, const LttFormat *outer, unsigned depth,
@@ -118,7 +127,8 @@ static bool search_entry(Opening *opening, const char *path, const LttFormat *ou
 	bool is_candidate = format ? format != outer : !names;
 	if (is_candidate && !try_entry(opening, path, outer, error))
 		return false;
-	opening->n_others += names && depth == LTT_MAX_FOLDER_DEPTH;
+	if (names && names->len > 0 && depth == LTT_MAX_FOLDER_DEPTH && !format && !outer)
+		note_too_deep(opening, path);
 	for (guint i = 0; names && depth < LTT_MAX_FOLDER_DEPTH && i < names->len; i++) {
 		g_autofree char *below = g_build_filename(path, names->pdata[i], NULL);
 		if (!search_entry(opening, below, format ? format : outer, depth + 1, error))

@@ -47,6 +47,9 @@ static const Example examples[] = {
 	{ LINE, "cp t u && tar -cf - t u | head -c 1100 | lttv -m textDump -", DUMPED, 3, "cannot unpack the rest" },
 	{ "\x1f\x8b\x08 and no more", "lttv t", "", 1, "^lttv: t: " },
 	{ LINE, "for i in 1 2 3 4 5; do tar -cf u t && mv u t; done; lttv t", "", 1, "deeper than the limit of 4" },
+	{ LINE, "d=$(seq -s/ 20) && mkdir -p $d && cp t $d && tar -cf mail 1 && lttv mail", "", 1, "mail/1/.*/16: .*limit of 16 nested directories" },
+	{ LINE, "d=$(seq -s/ 20) && mkdir -p $d && cp t $d && tar -cf mail 1 t && lttv -m textDump mail", DUMPED, 0, "/16: .*limit of 16 nested" },
+	{ LINE, "d=$(seq -s/ 15) && mkdir -p $d && cp t $d && tar -cf mail 1 && lttv -m textDump mail", DUMPED },
 	{ NULL, PYTHON("open('mail', 'wb').write(bz2.compress(bytes([1]) * 2**22) * 100)") "lttv mail", "", 1, "limit of 500 times its size" },
 	{ NULL, PYTHON("open('mail', 'wb').write(tarfile.TarInfo('e').tobuf() * 131073)") "lttv mail", "", 1, "more entries than the limit of 131072" },
 #else
