@@ -123,6 +123,9 @@ void lttv_warn_of_clock_units(LttvContext *context)
 
 void lttv_warn_of_skipped(const LttvContext *context)
 {
+	if (context->session->has_warned_of_skipped)
+		return;
+	context->session->has_warned_of_skipped = true;
 	const LttTrace *trace;
 	for (uint32_t i = 0; (trace = ltt_reader_trace(lttv_reader(context), i)); i++) {
 		uint64_t most, count, all = 0;

@@ -82,6 +82,7 @@ struct LttvSession {
 	bool reads_from_start;
 	bool is_peeking; // what is read now will be read again
 	bool has_started;
+	bool has_warned_of_skipped;
 	GError *failure; // the first that a callback met
 
 	/* The span that is being dispatched, from the last event that lttv_events_ahead() was given. */

@@ -157,6 +157,8 @@ START_TEST(test_skipped_records_are_counted)
 	assert_contains(run->out, "2,AUXTRACE record");
 	assert_contains(run->out, "1,record of type 60");
 	ck_assert_uint_eq(count_of(run->out, "\n"), 3);
+	g_autoptr(Run) empty = LTTV("-m", "io", "-m", "locks", "-m", "spans", path);
+	ck_assert_uint_eq(count_of(empty->err, "3 skipped records"), 1);
 }
 END_TEST
 
