@@ -132,6 +132,13 @@ const LttField *ltt_event_type_common_flags(const LttEventType *type);
 /** Returns: (transfer none) (nullable): the label that an enum gives to @value. */
 const char *ltt_field_label(const LttField *field, int64_t value);
 
+/**
+ * ltt_scope_flat_size:
+ * In an event of at least this size, every member of @scope is a number or a string of fixed size, and lies
+ * at the offset in its shortcut. Returns: that size, or UINT32_MAX if no event has them so.
+ */
+uint32_t ltt_scope_flat_size(const LttField *scope);
+
 /** Returns: (transfer none): the stream that @event was read from. */
 const LttStream *ltt_event_stream(const LttEvent *event);
 

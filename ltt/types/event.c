@@ -52,6 +52,11 @@ bool ltt_event_print(const LttEvent *event, GString *text)
 	return decoder && decoder->print && decoder->print(event, text);
 }
 
+uint32_t ltt_scope_flat_size(const LttField *scope)
+{
+	return scope->layout->members_end;
+}
+
 const LttValue *ltt_event_decode(const LttEvent *event, const LttField *scope, LttValues *values)
 {
 	if (scope->layout->members_end > event->size)

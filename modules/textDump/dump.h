@@ -45,6 +45,26 @@ typedef struct {
 	size_t space;		   // with so much, the output stays in place while it is written
 } PlainContext;
 
+enum { PLANNED_LABELS = 8 };
+
+/** A field at a fixed offset, with all that its text needs in one place. */
+typedef struct {
+	char label[PIECE_BLOCK];
+	LttShortcut shortcut;
+	const LttField *field;
+	const Piece *labels; // of an enum: the texts of its first values, where it has them
+	uint32_t label_length;
+	Show show;
+} FlatField;
+
+/** The fields of a type that has only integers and strings of fixed size, in an event of at least
+ * @least_size. */
+typedef struct {
+	const FlatField *first, *end;
+	uint32_t least_size; // UINT32_MAX: it has others
+	size_t space;
+} FlatFields;
+
 /** All that can be worked out for an event type before its events. */
 typedef struct {
 	const Dump *dump;
@@ -52,6 +72,7 @@ typedef struct {
 	const LttvLineStyle *line_style;
 	const LttField *symbol_field; // the number whose symbol the line shows, or NULL
 	Piece name;
+	FlatFields flat;
 	PlainContext context;
 	FieldPlan *fields; // by index; NULL until the first event, as most types never have one
 } Plan;
@@ -86,5 +107,8 @@ void write_lines(void *data, const void *items, size_t n_items, LttvOutput *out)
 
 /** Writes the labels and values of the parts of @whole. */
 void write_parts(LttvOutput *out, const Line *line, const LttValue *whole);
+
+/** The same for the fields of an event that is large enough for its plan's flat ones, without decoding it. */
+void write_flat_fields(LttvOutput *out, const Line *line);
 
 #endif

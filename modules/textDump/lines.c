@@ -173,6 +173,14 @@ static inline void write_scope(const Writer *writer, const Line *line, const Ltt
 	write_parts(writer->out, line, ltt_event_decode(line->event, scope, writer->values));
 }
 
+static inline void write_fields(const Writer *writer, const Line *line)
+{
+	if (line->event->size >= line->plan->flat.least_size)
+		write_flat_fields(writer->out, line);
+	else
+		write_scope(writer, line, line->event->type->fields);
+}
+
 static void write_context(const Writer *writer, const Line *line)
 {
 	LttvOutput *out = writer->out;
@@ -209,7 +217,7 @@ static void write_ltt_line(Writer *writer, const Line *line)
 	at = put_piece(put_piece(at, who), writer->dump->modes[line->mode]);
 	if (event->type->fields->n_members > 0) {
 		out->at = PUT_LITERAL(at, " { ");
-		write_scope(writer, line, event->type->fields);
+		write_fields(writer, line);
 		at = PUT_LITERAL(lttv_output_reserve(out, FIXED_ROOM), " }");
 	}
 	if (LTT_UNLIKELY(writer->dump->has_status))
@@ -233,7 +241,7 @@ static void write_short_line(Writer *writer, const Line *line)
 		lttv_output_escaped(out, writer->pretty->str, writer->pretty->len, LTTV_ESCAPE_TERMINAL);
 	} else if (type->fields->n_members > 0) {
 		*out->at++ = ' ';
-		write_scope(writer, line, type->fields);
+		write_fields(writer, line);
 	}
 	if (type->context && type->context->n_members > 0) {
 		lttv_output_string(out, " {");
@@ -254,7 +262,7 @@ static void write_json_line(Writer *writer, const Line *line)
 	at = put_time(writer, PUT_LITERAL(at, "{\"time\":"), event->time);
 	at = put_piece(put_json_id(put_piece(at, of_stream), event->cpu), name);
 	out->at = put_piece(put_piece(at, who), writer->dump->modes[line->mode]);
-	write_scope(writer, line, event->type->fields);
+	write_fields(writer, line);
 	if (event->type->context && event->type->context->n_members > 0) {
 		lttv_output_string(out, "},\"context\":{");
 		write_context(writer, line);

@@ -100,6 +100,40 @@ static PlainContext find_plain_context(const Plan *plan)
 				       (LTTV_ESCAPE_GROWTH + 2) * (size_t)LONGEST_PLAIN_CONTEXT };
 }
 
+static const Piece *plan_labels(const Plan *plan, LttvContext *context, const LttField *field)
+{
+	if (field->kind != LTT_KIND_ENUM || field->display == LTT_DISPLAY_BOOLEAN ||
+	    plan->fields[field->index].conversion || field == plan->symbol_field)
+		return NULL;
+	Piece *labels = lttv_alloc(context, PLANNED_LABELS * sizeof *labels);
+	for (int value = 0; value < PLANNED_LABELS; value++)
+		if (ltt_field_label(field, value))
+			labels[value] = piece_new(context, plan->dump, "", ltt_field_label(field, value), "");
+	return labels;
+}
+
+static FlatFields flatten_fields(const Plan *plan, LttvContext *context)
+{
+	const LttField *scope = plan->type->fields;
+	FlatField *fields = lttv_alloc(context, scope->n_members * sizeof *fields);
+	FlatFields flat = { fields, fields + scope->n_members, ltt_scope_flat_size(scope),
+			    plan->fields[scope->index].space };
+	for (uint32_t i = 0; i < scope->n_members; i++) {
+		const LttField *field = scope->members[i];
+		const FieldPlan *planned = &plan->fields[field->index];
+		Piece label = planned->labels[i > 0];
+		fields[i] = (FlatField){ .shortcut = field->shortcut,
+					 field,
+					 plan_labels(plan, context, field),
+					 (uint32_t)label.length,
+					 planned->show };
+		memcpy(fields[i].label, label.text, PIECE_BLOCK);
+		if (label.length > PIECE_BLOCK || (field->kind != LTT_KIND_STRING && !field->shortcut.mask))
+			flat.least_size = UINT32_MAX;
+	}
+	return flat;
+}
+
 void plan_type(Plan *plan, LttvContext *context)
 {
 	const Dump *dump = plan->dump;
@@ -116,6 +150,7 @@ void plan_type(Plan *plan, LttvContext *context)
 	plan->fields = lttv_alloc(context, type->n_fields * sizeof(FieldPlan));
 	plan_members(context, plan, type->fields);
 	plan_members(context, plan, type->context);
+	plan->flat = flatten_fields(plan, context);
 	plan->context = find_plain_context(plan);
 }
 

@@ -70,6 +70,34 @@ void write_parts(LttvOutput *out, const Line *line, const LttValue *whole)
 	out->at = at;
 }
 
+void write_flat_fields(LttvOutput *out, const Line *line)
+{
+	const FlatFields flat = line->plan->flat;
+	const LttEvent *event = line->event;
+	char *at = lttv_output_reserve(out, flat.space);
+	for (const FlatField *field = flat.first; field != flat.end; field++) {
+		at = (char *)memcpy(at, field->label, PIECE_BLOCK) + field->label_length;
+		LttValue number = { .field = field->field, .i = ltt_shortcut_int(event, &field->shortcut) };
+		if (LTT_LIKELY(is_plain_number(field->show, &number))) {
+			at = put_number(at, field->show, &number);
+			continue;
+		}
+		out->at = at;
+		LttValue value = { .field = field->field, .i = number.i, .extent = 1 };
+		if (field->show == SHOW_STRING) {
+			value.text = (const char *)event->data + field->shortcut.offset;
+			value.length = (uint32_t)strnlen(value.text, field->field->length);
+			at = put_quoted(out, line, &value, flat.space);
+		} else if (field->labels && number.u < PLANNED_LABELS && field->labels[number.u].text) {
+			at = start_with(out, field->labels[number.u], flat.space);
+		} else {
+			write_other(out, line, &value);
+			at = lttv_output_reserve(out, flat.space);
+		}
+	}
+	out->at = at;
+}
+
 static void write_numbers(LttvOutput *out, const LttValue *list, const FieldPlan *element)
 {
 	char *at = lttv_output_reserve(out, list->length * (element->labels[1].length + LTTV_NUMBER_ROOM) +

@@ -1,8 +1,9 @@
-/* What `lttv -m textDump` prints for LTT traces, and where it goes. */
+/* What `lttv -m textDump` prints, and where it goes. */
 #include "config.h"
 
 #include <tests/support/cli.h>
 #include <tests/support/ctf-writer.h>
+#include <tests/support/perf-writer.h>
 #include <tests/support/simulator.h>
 #include <tests/support/suite.h>
 
@@ -311,8 +312,41 @@ START_TEST(test_each_line_has_its_own_context)
 }
 END_TEST
 
+#ifdef HAVE_TRACEEVENT
+/* Fields in the host's byte order are written without decoding the event, and must give the same line. */
+START_TEST(test_both_byte_orders_give_one_line)
+{
+	g_autoptr(TempDir) directory = temp_dir_new();
+	g_autoptr(Recording) r = recording_new(&(RecordingOptions){ .big_endian = _i });
+	recording_event(r, &(RecordedEvent){ .type = 2, .config = 7, .more = RECORDED_RAW });
+	recording_tracepoint(r, "name: mine\nID: 7\nformat:\n"
+				"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+				"\tfield:short level;\toffset:2;\tsize:2;\tsigned:1;\n"
+				"\tfield:char full[8];\toffset:4;\tsize:8;\tsigned:1;\n"
+				"\tfield:char part[8];\toffset:12;\tsize:8;\tsigned:1;\n"
+				"\tfield:u64 size;\toffset:20;\tsize:8;\tsigned:0;\n\n"
+				"print fmt: \"%d\", REC->level\n");
+	g_autoptr(GString) raw = g_string_new(NULL);
+	recording_put(r, raw, 28, 4);
+	recording_put(r, raw, 7, 2);
+	recording_put(r, raw, (uint16_t)-300, 2);
+	g_string_append_len(raw, "eight\"!?ab\0stale", 16);
+	recording_put(r, raw, UINT64_MAX, 8);
+	recording_sample(r, &(RecordedSample){ 0, 20, 0, 7, 8, 0xabc, 5, true, .tail = raw });
+	g_autofree char *path = recording_save(r, directory);
+	g_autoptr(Run) run = LTTV("-m", "textDump", path);
+	assert_contains(run->out,
+			"mine: level=-300 full=\"eight\\\"!?\" part=\"ab\" size=18446744073709551615 "
+			"ip=0xabc period=5 cpumode=kernel\n");
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests)
 {
+#ifdef HAVE_TRACEEVENT
+	tcase_add_loop_test(tests, test_both_byte_orders_give_one_line, 0, 2);
+#endif
 	tcase_add_test(tests, test_each_line_has_its_own_context);
 	ADD_ROWS(tests, test_line, lines);
 	tcase_add_test(tests, test_the_originals_heading_and_ending);
