@@ -3,7 +3,7 @@
 
 #include <ltt/formats/perf/sample.h>
 
-enum { ABI_32_BIT = 1 };
+enum { ABI_32_BIT = 1, CACHE_LINE = 64 };
 
 /** The bits of sample_type for what follows the raw bytes. */
 static const uint64_t TAIL = ~(uint64_t)(PERF_HAS_BRANCH_STACK - 1) & ~(uint64_t)PERF_HAS_IDENTIFIER;
@@ -178,6 +178,8 @@ static inline uint8_t *begin_payload(LttBatch *batch, const Head *head, const Lt
 {
 	size_t padding = -batch->size % WORD, before = (size_t)head->words_before * WORD;
 	uint8_t *at = padding + ltt_batch_extend(batch, padding + before + sizeof *head + raw->left);
+	for (const uint8_t *line = at; line < batch->bytes + batch->size; line += CACHE_LINE)
+		ltt_claim_ahead(line);
 	put(put(at + before, head, sizeof *head), raw->data, raw->left);
 	return at;
 }
