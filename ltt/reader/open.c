@@ -127,7 +127,9 @@ static bool search_entry(Opening *opening, const char *path, const LttFormat *ou
 	bool is_candidate = format ? format != outer : !names;
 	if (is_candidate && !try_entry(opening, path, outer, error))
 		return false;
-	if (names && names->len > 0 && depth == LTT_MAX_FOLDER_DEPTH && !format && !outer)
+	bool is_unsearched = names && depth == LTT_MAX_FOLDER_DEPTH;
+	opening->n_others += is_unsearched;
+	if (is_unsearched && names->len > 0 && !format && !outer) // a trace warns of its own directories
 		note_too_deep(opening, path);
 	for (guint i = 0; names && depth < LTT_MAX_FOLDER_DEPTH && i < names->len; i++) {
 		g_autofree char *below = g_build_filename(path, names->pdata[i], NULL);

@@ -50,6 +50,8 @@ static const Example examples[] = {
 	{ LINE, "d=$(seq -s/ 20) && mkdir -p $d && cp t $d && tar -cf mail 1 && lttv mail", "", 1, "mail/1/.*/16: .*limit of 16 nested directories" },
 	{ LINE, "d=$(seq -s/ 20) && mkdir -p $d && cp t $d && tar -cf mail 1 t && lttv -m textDump mail", DUMPED, 0, "/16: .*limit of 16 nested" },
 	{ LINE, "d=$(seq -s/ 15) && mkdir -p $d && cp t $d && tar -cf mail 1 && lttv -m textDump mail", DUMPED },
+	{ LINE, "d=a/b/c/$(seq -s/ 14) && mkdir -p $d && cp t $d && cp -R \"$S/tests/samples/ctf\" a/b/c && tar -cf mail a && "
+	  "lttv --format csv --table skipped mail | grep -c 'no trace'", "1\n" },
 	{ NULL, PYTHON("open('mail', 'wb').write(bz2.compress(bytes([1]) * 2**22) * 100)") "lttv mail", "", 1, "limit of 500 times its size" },
 	{ NULL, PYTHON("open('mail', 'wb').write(tarfile.TarInfo('e').tobuf() * 131073)") "lttv mail", "", 1, "more entries than the limit of 131072" },
 #else
