@@ -1,5 +1,5 @@
 /* libdw finds the rules for an address by running the function's CFI program from its start. A profile visits
- * the same addresses again and again, so they are copied into a form that is cheap to keep and to apply. */
+ * the same addresses again and again, so the rules are copied into a form that is cheap to apply. */
 #include "config.h"
 
 #include "call-frames.h"

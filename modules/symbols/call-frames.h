@@ -58,7 +58,7 @@ typedef struct Rules Rules;
 Rules *program_rules(Program *program, uint64_t offset, const Architecture *architecture);
 void rules_free(Rules *rules);
 
-/** Moves @machine to the caller. On any other result it is unchanged. */
+/** Moves @machine to the caller. Unless it returns %UNWIND_STEPPED, @machine is unchanged. */
 UnwindResult follow_rules(const Rules *rules, Machine *machine);
 
 /** Evaluates a DWARF expression of a rule. Returns: %UNWIND_STEPPED if @result is set. */

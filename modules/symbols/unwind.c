@@ -46,12 +46,10 @@ static UnwindResult follow_frame_pointer(Machine *machine)
 {
 	const Architecture *architecture = machine->architecture;
 	uint64_t *registers = machine->registers, record = registers[architecture->frame_pointer];
-	uint64_t next_record, return_address;
-	if (record < registers[architecture->stack_pointer] || !machine_load(machine, record, &next_record) ||
-	    !machine_load(machine, record + sizeof record, &return_address))
+	if (record < registers[architecture->stack_pointer] ||
+	    !machine_load(machine, record, &registers[architecture->frame_pointer]) ||
+	    !machine_load(machine, record + sizeof record, &registers[architecture->program_counter]))
 		return UNWIND_NO_RULE;
-	registers[architecture->frame_pointer] = next_record;
-	registers[architecture->program_counter] = return_address;
 	registers[architecture->stack_pointer] = record + 2 * sizeof record;
 	machine->is_in_call = true;
 	return UNWIND_STEPPED;
@@ -92,10 +90,9 @@ static LttvFrame current_frame(const Symbols *symbols, const LttvThread *thread,
 			    LTTV_SPACE_USER };
 }
 
-/* Adds the frame that @machine has stepped to, and its callers. Leaves @last at the outermost one's mapping.
- */
-static UnwindResult add_callers(Subscriber *subscriber, const LttvThread *thread, Machine *machine,
-				unsigned depth, const LttvMapping **last)
+/* Adds the frame that @machine has stepped to, and its callers. @last becomes the outermost's mapping. */
+static UnwindResult add_user_callers(Subscriber *subscriber, const LttvThread *thread, Machine *machine,
+				     unsigned depth, const LttvMapping **last)
 {
 	for (; depth <= LTT_MAX_CALL_DEPTH; depth++) {
 		LttvFrame frame = current_frame(subscriber->symbols, thread, machine);
@@ -124,13 +121,14 @@ static UnwindResult add_user_frames(Subscriber *subscriber, const LttvSample *sa
 	if (!walk) {
 		*last = frame.mapping;
 		UnwindResult result = step_out(subscriber->symbols, thread->trace, &frame, machine);
-		return result == UNWIND_STEPPED ? add_callers(subscriber, thread, machine, 1, last) : result;
+		return result == UNWIND_STEPPED ? add_user_callers(subscriber, thread, machine, 1, last)
+						: result;
 	}
 	for (unsigned i = 1; i < walk->depth; i++)
 		frames_add_inlined(&subscriber->frames, walk->locations[i]);
 	*machine = walk->machine;
 	*last = walk->last;
-	return add_callers(subscriber, thread, machine, walk->depth, last);
+	return add_user_callers(subscriber, thread, machine, walk->depth, last);
 }
 
 void unwind_user_stack(Subscriber *subscriber, const Architecture *architecture, const LttvSample *sample)
